@@ -1,0 +1,1 @@
+"""Graphs: ids at the edge, arrays underneath."""

@@ -1,0 +1,121 @@
+"""Which columns of a table of edges hold the two ends and the weight."""
+
+import re
+from collections.abc import Hashable, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphfield.arrays import Array
+from graphfield.errors import InputError
+from graphfield.graph.phrases import listed, shown
+
+_ENDS = (
+    ("source", "target"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("source", "destination"),
+    ("origin", "destination"),
+    ("origin", "dest"),
+    ("focal", "neighbor"),
+    ("start", "end"),
+    ("head", "tail"),
+    ("row", "col"),
+    ("u", "v"),
+    ("i", "j"),
+)
+_SIMILARITIES = (
+    "weight",
+    "weights",
+    "edgeweight",
+    "w",
+    "wt",
+    "similarity",
+    "affinity",
+    "strength",
+    "combinedscore",
+)
+_BOOKKEEPING = {"", "id", "key", "label", "type", "timeset", "interval", "networkxkey"}
+
+
+def plain(name: Hashable) -> str:
+    """Return a column's name in lower case, without spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", str(name)).casefold()
+
+
+def find_name(names: Sequence[Hashable], wanted: Hashable) -> Hashable:
+    """Return the one name that is `wanted`, but for case and padding.
+
+    >>> find_name(["node", "Speed"], "speed")
+    'Speed'
+    """
+    key = str(wanted).strip().casefold()
+    folded = {name: str(name).strip().casefold() for name in names}
+    found = [name for name in names if name == wanted]
+    found = found or [name for name in names if folded[name] == key]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(
+            f"More than one column answers to {shown(wanted)}: {listed(found)}. "
+            "Give each its own name, and spell it exactly."
+        )
+    close = get_close_matches(key, folded.values())
+    near = [shown(name) for name in names if folded[name] in close]
+    guess = f" Did you mean {' or '.join(near)}?" if near else ""
+    raise InputError(
+        f"There is no column {shown(wanted)}.{guess} The choices are: {listed(names, 12) or 'none'}."
+    )
+
+
+def named_ends(names: Sequence[Hashable]) -> tuple[int, int] | None:
+    """Return the places of two columns whose names say that they are an edge's ends.
+
+    >>> named_ends(["Id", "FromNodeId", "ToNodeId"])
+    (1, 2)
+    """
+    keys = [re.sub(r"^(node|id)|(node)?(id)?$", "", plain(name)) for name in names]
+    for first, second in _ENDS:
+        if first in keys and second in keys:
+            return keys.index(first), keys.index(second)
+    return None
+
+
+def choose_weight(names: Sequence[Hashable], weight: Any) -> tuple[Hashable | None, list[str]]:
+    """Return which of an edge's other columns is its weight, if any, and a note that says so.
+
+    >>> choose_weight(["km", "Weight"], "auto")
+    ('Weight', ["Took the weights from 'Weight'."])
+    """
+    keys = {plain(name): name for name in reversed(names)}
+    if weight is None:
+        return None, []
+    if weight != "auto":
+        chosen = find_name(names, weight)
+    elif known := [keys[key] for key in _SIMILARITIES if key in keys]:
+        chosen = known[0]
+    elif unused := [name for name in names if plain(name) not in _BOOKKEEPING]:
+        return None, [
+            f"Gave every edge weight 1, and did not use {listed(unused)}. If one is a similarity, "
+            "name it with weight= or --weight."
+        ]
+    else:
+        return None, []
+    return chosen, [f"Took the weights from {shown(chosen)}."]
+
+
+def as_weights(column: pd.Series, source: Any, target: Any) -> Array:
+    """Return a column of weights as floats, or name the first edge that has something else."""
+    numbers = pd.to_numeric(column, errors="coerce")
+    stray = (numbers.isna() & column.notna()).to_numpy()
+    if stray.any():
+        at = int(stray.argmax())
+        raise InputError(
+            f"Edge {shown(source[at])}-{shown(target[at])} has weight {shown(column.iloc[at])}, "
+            "which is not a number. Correct it, or name another column as the weight."
+        )
+    return numbers.to_numpy(dtype=np.float64, na_value=np.nan)

@@ -1,0 +1,25 @@
+"""Gaussian priors on the nodes of a graph.
+
+A number fixes a parameter. ``None`` infers it under a weak hyperprior, and a frozen SciPy
+distribution infers it under that one.
+"""
+
+from graphfield.priors.areal import BYM2, Besag, Mixed
+from graphfield.priors.base import Prior
+from graphfield.priors.diffusion import Diffusion, RandomWalk
+from graphfield.priors.matern import Matern
+from graphfield.priors.published import Exponential, Power
+from graphfield.priors.spectral import Spectral
+
+__all__ = [
+    "BYM2",
+    "Besag",
+    "Diffusion",
+    "Exponential",
+    "Matern",
+    "Mixed",
+    "Power",
+    "Prior",
+    "RandomWalk",
+    "Spectral",
+]

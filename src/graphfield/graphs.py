@@ -215,7 +215,7 @@ def knn(points: Any, k: int = 10, metric: str = "euclidean") -> Graph:
     if k >= n:
         raise InputError(f"k = {k} needs more than {k} points, but there are {n}. Lower k.")
     check_graph_size(n, n * k)
-    if (bad := ~np.isfinite(features).all(axis=1)).any():
+    if len(bad := np.flatnonzero(~np.isfinite(features).all(axis=1))):
         raise InputError(
             f"These points have a missing or infinite coordinate: {listed(nodes[bad])}. "
             "Fill it in, or drop the point."
@@ -247,7 +247,7 @@ def mesh(faces: Any) -> Graph:
         raise InputError(f"Faces have the shape (triangles, 3), not {corners.shape}.")
     if corners.dtype.kind not in "iuf" or not np.all((corners >= 0) & (corners == corners.round())):
         raise InputError("Faces hold the numbers of their vertices: whole, and counted from 0.")
-    check_graph_size(min(corners.max().item(), 1e18) + 1)
+    check_graph_size(int(min(corners.max().item(), 1e18)) + 1)
     corners = corners.astype(np.int64)
     return _linked(int(corners.max()) + 1, corners.ravel(), np.roll(corners, 1, axis=1).ravel())
 

@@ -28,20 +28,25 @@ def convert(source: Any, weight: str | None = "auto") -> Parts:
             return adapter(source, weight)
     if sparse.issparse(source) or isinstance(source, np.ndarray):
         return from_matrix(source, weight)
-    if isinstance(source, list | tuple) and all(isinstance(row, list) for row in source):
-        # Lists of lists are matrices; only square ones can be told from lists of edges.
-        if all(len(row) == len(source) for row in source):
-            return from_matrix(np.array(source), weight)
+    if isinstance(source, list) and all(
+        isinstance(row, list) and len(row) == len(source) for row in source
+    ):
+        return from_matrix(np.array(source), weight)
     raise _unknown(source)
 
 
-def from_matrix(matrix: Any, weight: str | None, ids: Any = None) -> Parts:
-    """Convert an adjacency matrix, whose entries are the only weights there are to choose."""
+def check_matrix_weight(weight: str | None) -> None:
+    """Refuse a choice of weights for a matrix, whose entries are the only ones there are."""
     if weight not in (None, "auto", "weight"):
         raise InputError(
             f"There is no column {shown(weight)}: the weights of a matrix are its entries. "
             "Leave the weight unnamed."
         )
+
+
+def from_matrix(matrix: Any, weight: str | None, ids: Any = None) -> Parts:
+    """Convert an adjacency matrix, whose rows `ids` may name."""
+    check_matrix_weight(weight)
     return Parts.from_matrix(matrix != 0 if weight is None else matrix, ids)
 
 
@@ -70,7 +75,7 @@ def _unknown(source: Any) -> InputError:
 def _from_pandas(frame: Any, weight: str | None) -> Parts:
     if not isinstance(frame, pd.DataFrame):
         raise _unknown(frame)
-    names = list(frame.columns)
+    names: list[Any] = list(frame.columns)
     ends = named_ends(names)
     if len(frame) == len(names) and set(map(str, frame.index)) == set(map(str, names)):
         return from_labelled_matrix(frame.to_numpy(), frame.index, frame.columns, weight)
@@ -82,12 +87,12 @@ def _from_pandas(frame: Any, weight: str | None) -> Parts:
         )
     first, second = ends or (0, 1)
     source, target = as_index(frame.iloc[:, first]), as_index(frame.iloc[:, second])
-    if (lacking := source.isna() | target.isna()).any():
-        row = shown(frame.index[lacking.argmax()])
+    if (lacking := np.logical_or(source.isna(), target.isna())).any():
+        row = shown(frame.index[int(lacking.argmax())])
         raise InputError(f"The edge in row {row} lacks an end. Fill it in, or drop the row.")
     codes, ids = pd.factorize(source.append(target))
     ids = as_index(ids)
-    if ids.dtype.kind == "f" and ((ids % 1 == 0) & (abs(ids) < 2**53)).all():
+    if ids.dtype.kind == "f" and ((ids % 1 == 0) & (np.abs(ids) < 2**53)).all():
         ids = ids.astype(np.int64)
     if ids.dtype == object and (clash := ids.map(str).duplicated(keep=False)).any():
         raise InputError(
@@ -119,14 +124,15 @@ def _from_attributed(
     return Parts.from_links(source, target, values, nodes).noting(notes)
 
 
-def _from_networkx(graph: Any, weight: str | None) -> Parts:
+def from_networkx(graph: Any, weight: str | None, ids: pd.Index | None = None) -> Parts:
+    """Convert a networkx graph of any kind, with `ids` in place of its own if they are given."""
     if not hasattr(graph, "adj"):
         raise _unknown(graph)
     place = {node: at for at, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
     defaults = graph.graph.get("edge_default", {})  # where networkx keeps a GraphML key's default
     parts = _from_attributed(
-        as_nodes(list(place)),
+        as_nodes(list(place) if ids is None else ids),
         [(place[u], place[v]) for u, v, _ in edges],
         list(dict.fromkeys([*defaults, *(name for *_, data in edges for name in data)])),
         lambda name: [data.get(name, defaults.get(name)) for *_, data in edges],
@@ -159,7 +165,7 @@ def _from_pygsp(graph: Any, weight: str | None) -> Parts:
     if not hasattr(graph, "W"):
         raise _unknown(graph)
     parts = from_matrix(graph.W, weight)
-    return replace(parts, positions=_planar(getattr(graph, "coords", None)))
+    return replace(parts, positions=planar(getattr(graph, "coords", None)))
 
 
 def _from_geopandas(frame: Any, weight: str | None) -> Parts:
@@ -186,14 +192,14 @@ def _positions(records: Sequence[Mapping[str, Any]]) -> Array | None:
     """Return the coordinates in the nodes' attributes, if every node has them."""
     names = {plain(name): name for name in (records[0] if records else ())}
     if "pos" in names:
-        return _planar([record.get(names["pos"]) for record in records])
+        return planar([record.get(names["pos"]) for record in records])
     for x, y in _COORDINATES:
         if x in names and y in names:
-            return _planar([(record.get(names[x]), record.get(names[y])) for record in records])
+            return planar([(record.get(names[x]), record.get(names[y])) for record in records])
     return None
 
 
-def _planar(coordinates: Any) -> Array | None:
+def planar(coordinates: Any) -> Array | None:
     """Return the first two coordinates, unless they are unfit for drawing."""
     try:
         points = np.array(coordinates, dtype=np.float64)
@@ -208,7 +214,7 @@ _ADAPTERS: dict[str, Callable[[Any, str | None], Parts]] = {
     "geopandas": _from_geopandas,
     "igraph": _from_igraph,
     "libpysal": _from_libpysal,
-    "networkx": _from_networkx,
+    "networkx": from_networkx,
     "pandas": _from_pandas,
     "pygsp": _from_pygsp,
 }

@@ -1,8 +1,9 @@
 """Which columns of a table of edges hold the two ends and the weight."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,6 @@ _ENDS = (
     ("origin", "destination"),
     ("origin", "dest"),
     ("focal", "neighbor"),
-    ("start", "end"),
     ("head", "tail"),
     ("row", "col"),
     ("u", "v"),
@@ -68,7 +68,8 @@ def find_name(names: Sequence[Hashable], wanted: Hashable) -> Hashable:
     near = [shown(name) for name in names if folded[name] in close]
     guess = f" Did you mean {' or '.join(near)}?" if near else ""
     raise InputError(
-        f"There is no column {shown(wanted)}.{guess} The choices are: {listed(names, 12) or 'none'}."
+        f"There is no column {shown(wanted)}.{guess} "
+        + (f"The choices are {listed(names, 12)}." if names else "There is none to choose.")
     )
 
 
@@ -82,7 +83,21 @@ def named_ends(names: Sequence[Hashable]) -> tuple[int, int] | None:
     for first, second in _ENDS:
         if first in keys and second in keys:
             return keys.index(first), keys.index(second)
+    # Numbered names, as in protein1 and protein2, count only at the front: x1 and x2 may follow.
+    keys = [plain(name) for name in names[:3]]
+    for at, (first, second) in enumerate(pairwise(keys)):
+        if first[:-1] == second[:-1] != "" and first[-1] + second[-1] in ("12", "ab", "ij"):
+            return (at, at + 1) if at == 0 or _is_aside(names[0]) else None
     return None
+
+
+def _is_aside(name: Hashable) -> bool:
+    return is_similarity(name) or plain(name) in {*_BOOKKEEPING, "unnamed0", "edge", "edgeid"}
+
+
+def is_similarity(name: Hashable) -> bool:
+    """Tell whether a column's name says that it holds weights."""
+    return plain(name) in _SIMILARITIES
 
 
 def choose_weight(names: Sequence[Hashable], weight: Any) -> tuple[Hashable | None, list[str]]:
@@ -108,12 +123,18 @@ def choose_weight(names: Sequence[Hashable], weight: Any) -> tuple[Hashable | No
     return chosen, [f"Took the weights from {shown(chosen)}."]
 
 
-def as_weights(column: pd.Series, source: Any, target: Any) -> Array:
-    """Return a column of weights as floats, or name the first edge that has something else."""
+def as_weights(
+    column: pd.Series, source: Any, target: Any, is_word: Callable[[str], bool] = bool
+) -> Array:
+    """Return a column of weights as floats, or name the first edge that has something else.
+
+    `is_word` tells the cell to blame from numbers in a local notation.
+    """
     numbers = pd.to_numeric(column, errors="coerce")
     stray = (numbers.isna() & column.notna()).to_numpy()
     if stray.any():
-        at = int(stray.argmax())
+        places = np.flatnonzero(stray)
+        at = next((at for at in places if is_word(str(column.iloc[at]))), places[0])
         raise InputError(
             f"Edge {shown(source[at])}-{shown(target[at])} has weight {shown(column.iloc[at])}, "
             "which is not a number. Correct it, or name another column as the weight."

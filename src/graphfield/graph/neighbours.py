@@ -29,7 +29,7 @@ def nearest(points: Array, k: int, p: float = 2) -> Indices:
     # Among coincident points, a point need not come first in its own list, or at all.
     own = found == np.arange(n)[:, None]
     own[~own.any(axis=1), -1] = True
-    return found[~own].reshape(n, k)
+    return np.asarray(found[~own]).reshape(n, k)
 
 
 class _Cells:

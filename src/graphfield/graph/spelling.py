@@ -13,6 +13,8 @@ from graphfield.graph.phrases import listed
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0+)?")
+_EXPONENTIAL = re.compile(r"[0-9](?:\.[0-9]+)?e\+[01][0-9]")
+"""R writes 100000 as 1e+05. Excel's 3.6E+10, with a capital, has lost digits."""
 
 
 def as_index(ids: Any) -> pd.Index:
@@ -69,10 +71,13 @@ def bare(label: Hashable) -> Hashable:
     """
     if isinstance(label, float | np.floating):
         # Beyond 2^53 a float has lost digits, and may have been any of several integers.
-        return str(int(label)) if label.is_integer() and abs(label) < 2**53 else str(label)
+        number = float(label)
+        return str(int(number)) if number.is_integer() and abs(number) < 2**53 else str(label)
     if not isinstance(label, str | int | np.integer):
         return label
     text = str(label).strip()
+    if _EXPONENTIAL.fullmatch(text):
+        return bare(float(text))
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 
@@ -86,7 +91,7 @@ def match(nodes: pd.Index, ids: pd.Index) -> Indices:
     [1, -1, 1]
     """
     positions = nodes.get_indexer(ids)
-    missed = (positions < 0) & ~ids.isna()
+    missed = (positions < 0) & np.asarray(ids.notna())
     if not missed.any() or (nodes.dtype.kind in "iu" and ids.dtype.kind in "iu"):
         return positions
     codes, spellings = pd.factorize(ids[missed])

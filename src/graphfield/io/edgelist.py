@@ -1,0 +1,154 @@
+"""Edge lists, with or without a header."""
+
+import re
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from graphfield.arrays import Indices
+from graphfield.errors import InputError
+from graphfield.graph.columns import as_weights, choose_weight, is_similarity, named_ends, plain
+from graphfield.graph.parts import Parts
+from graphfield.graph.phrases import listed, shown
+from graphfield.io.cells import as_ids, as_values, is_number, is_word
+from graphfield.io.sheet import Row, Sheet
+
+_WIDEST = 5
+"""Columns without a header. More are likelier to be a damaged matrix than a list of edges."""
+
+_KIND_OF_NODE = re.compile(
+    r"(node|vertex|id|name|from|to|source|target|origin|parent|child|neighbou?r|adjacent|gene"
+    r"|protein|user|friend|follower|area|region|county|state|country|city|station|citing|cited"
+    r"|start|end)+s?"
+)
+
+
+def read_edge_list(sheet: Sheet, weight: str | None) -> Parts:
+    r"""Read a table with an edge in each row.
+
+    >>> read_edge_list(Sheet("b a 2\nb c 3\n"), "auto").nodes.tolist()
+    ['a', 'b', 'c']
+    """
+    header = _is_header(sheet.head)
+    names = _names(sheet, header)
+    first, second = ends = named_ends(names) or _leading_columns(names)
+    notes = list(sheet.notes)
+    if header and not named_ends(names):
+        notes.append(f"Took the ends of each edge from {listed([names[at] for at in ends])}.")
+
+    rows = sheet.rows(header, verbatim=ends)
+    source, target = rows[first].to_numpy(), rows[second].to_numpy()
+    if header and (again := source == sheet.head[0][first]).any():  # files joined end to end
+        kept = ~(again & (target == sheet.head[0][second])) | (not named_ends(names))
+        rows, source, target = rows[kept], source[kept], target[kept]
+    codes, ids = as_ids(np.concatenate([source, target]), rows.index.to_numpy())
+    codes, ids = _without_decimals(codes.reshape(2, -1), ids, notes)
+    if not header and len(rows) > 2 and _stands_apart(codes, sheet.head[0]):
+        notes.append(
+            f"Read the first line, {listed(sheet.head[0])}, as an edge. If it is a header, "
+            "change it to source and target."
+        )
+
+    others = {name: at for at, name in enumerate(names) if at not in ends}
+    if weight == "auto" and list(others) == ["column 3"] and not header:
+        cells = [row[2] for row in sheet.head]
+        weight = "column 3" if any(map(is_number, cells)) else weight
+    if weight not in (None, "auto") and f"column {weight}" in others:
+        weight = f"column {weight}"
+    if weight == "weight" and list(others) == ["column 3"]:
+        weight = "column 3"
+    chosen, choice = choose_weight([n for at, n in enumerate(names) if at not in ends], weight)
+    values = None
+    if chosen is not None:
+        column = rows[[others[str(chosen)]]].set_axis([chosen], axis=1)
+        column = as_values(column, sheet.separator)[0]
+        values = as_weights(column[chosen], source, target, is_word)
+    return Parts.from_edge_list(codes, values, ids).noting([*notes, *choice])
+
+
+def _names(sheet: Sheet, header: bool) -> list[str]:
+    if sheet.width < 2:
+        raise InputError(
+            f"An edge list has two ids in each row, but the first is {listed(sheet.head[0])}. "
+            "Separate them with a comma, a semicolon, a tab or a space."
+        )
+    if header:
+        return sheet.head[0]
+    if sheet.legend and (named_ends(sheet.legend) or any(map(is_similarity, sheet.legend[2:]))):
+        return sheet.legend
+    if sheet.width > _WIDEST:
+        raise InputError(
+            f"The table has {sheet.width} columns and no header, and is not a square matrix of "
+            "numbers. If it lists edges, add a header that names the columns source and target."
+        )
+    return [f"column {at + 1}" for at in range(sheet.width)]
+
+
+def _leading_columns(names: list[str]) -> tuple[int, int]:
+    """Return the first two columns that are neither an unnamed index nor a weight."""
+    skipped: set[Hashable] = {"", "Unnamed: 0"}
+    places = [
+        at for at, name in enumerate(names) if name not in skipped and not is_similarity(name)
+    ]
+    if len(places) < 2:
+        raise InputError(
+            f"An edge list has two columns of ids, but this one has {listed(names)}. "
+            "Name them source and target."
+        )
+    return places[0], places[1]
+
+
+def _is_header(head: list[Row]) -> bool:
+    """Tell whether the first row names the columns, rather than being an edge."""
+    first, *rest = head
+    if len(first) < 2:
+        return False
+    if (not first[0] and len(first) > 2) or any(map(is_similarity, first[2:])):
+        return True
+    ids = {cell for row in rest if row != first for cell in row[:2]}
+    recurs = not ids.isdisjoint(first[:2])
+    if ends := named_ends(first):
+        one, other = (first[at] for at in ends)
+        if _stem(one) != _stem(other) and len(one) > 1:
+            return True
+        # "u v" and "node1 node2" may be ids, like the ones below them.
+        alike = any(_stem(cell) == _stem(one) and len(cell) <= len(one) + 3 for cell in ids)
+        if not recurs and not alike:
+            return True
+    if recurs or not rest or not (is_word(first[0]) and is_word(first[1])):
+        return False
+    for name, *cells in list(zip(*head, strict=True))[2:]:
+        if is_word(name) and any(map(is_number, cells)) and not any(map(is_word, cells)):
+            return True
+    if not any(map(_has_digit, first[:2])) and all(map(_has_digit, ids)):
+        return True
+    return all(_KIND_OF_NODE.fullmatch(plain(name)) for name in first[:2])
+
+
+def _stem(name: str) -> str:
+    """Return a name without its last letter or its final number; all single letters are alike."""
+    return re.sub(r"(\d+|.)$", "", name)
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _stands_apart(codes: Indices, first: Row) -> bool:
+    """Tell whether the first edge joins two words that occur nowhere else."""
+    return is_word(first[0]) and is_word(first[1]) and not np.isin(codes[:, 1:], codes[:, 0]).any()
+
+
+def _without_decimals(codes: Indices, ids: pd.Index, notes: list[str]) -> tuple[Indices, pd.Index]:
+    """Merge 12.0 with 12, as happens where one column has been through floating point."""
+    if ids.dtype.kind != "O" or not all(
+        re.fullmatch(r"(0|[1-9][0-9]{0,14})(\.0)?", s) for s in ids
+    ):
+        return codes, ids
+    merged, numbers = pd.factorize(ids.astype(np.float64).astype(np.int64))
+    if len(numbers) == len(ids):
+        return codes, ids
+    example = next(label for label in ids if "." in label)
+    notes.append(f"Took ids such as {shown(example)} for whole numbers, as the others are.")
+    return merged[codes], pd.Index(numbers)

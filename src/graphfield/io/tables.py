@@ -1,0 +1,135 @@
+"""Tables with a row for each observation or node, in and out."""
+
+import re
+from collections.abc import Hashable
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+
+from graphfield.errors import InputError, require
+from graphfield.graph.columns import find_name, plain
+from graphfield.graph.phrases import shown
+from graphfield.graph.spelling import as_index
+from graphfield.io.cells import as_ids, as_values, is_number, tidy
+from graphfield.io.export import check_table_path, write_table
+from graphfield.io.files import FilePath, decode, extension, naming, read_bytes, reading_as
+from graphfield.io.sheet import WORKBOOKS, Sheet
+from graphfield.limits import check_file_size, unpacked_limit
+
+__all__ = ["check_table_path", "find_column", "read_table", "write_table"]
+
+PARQUET = ".parquet", ".pq"
+
+_UNNAMED = "", "Unnamed: 0"
+_ID_NAME = re.compile(r"(node|vertex|area|region|geo)?(id)?\d*|name|code|key|fips")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+
+
+def read_table(path: FilePath, id_column: str | None = None) -> pd.DataFrame:
+    """Read a CSV, TSV, Excel or Parquet table, indexed by its first column or by `id_column`.
+
+    Ids keep their spelling and may repeat. A column is numeric if every cell is a number or
+    missing, and otherwise text. ``table.attrs["notes"]`` holds sentences on what was assumed.
+    """
+    with naming(path):
+        data, kind = read_bytes(path), extension(path)
+        if kind in (".xls", ".ods", ".dbf", ".json"):
+            raise InputError("This format cannot be read. Save the table as .xlsx or .csv.")
+        if kind in PARQUET:
+            table, notes = _indexed(read_parquet(data), id_column), list[str]()
+        else:
+            sheet = Sheet.from_workbook(data) if kind in WORKBOOKS else Sheet(decode(data))
+            table, notes = _from_sheet(sheet, id_column)
+        if not len(table):
+            raise InputError("The table has a header but no rows. Export it again.")
+    table.attrs["notes"] = tuple(notes)
+    return table
+
+
+def find_column(table: pd.DataFrame, name: str, path: FilePath) -> Hashable:
+    """Return the label of the column that `name` means, in whatever case it is typed.
+
+    >>> find_column(pd.DataFrame({"Speed": [61.0]}), "speed", "nodes.csv")
+    'Speed'
+    """
+    with naming(path):
+        if name == table.index.name and name not in table.columns:
+            raise InputError(
+                f"Column {shown(name)} was taken for the ids. Name their column with --id."
+            )
+        return find_name(list(table.columns), name)
+
+
+def read_parquet(data: bytes) -> pd.DataFrame:
+    """Return a Parquet file's table, with a named index among the columns."""
+    parquet = require("pyarrow.parquet", "formats")
+    with reading_as("Parquet"):
+        file = parquet.ParquetFile(BytesIO(data))
+        cells = file.metadata.num_rows * file.metadata.num_columns
+        check_file_size(cells, unpacked_limit(len(data)))  # each takes a byte at least
+        table: pd.DataFrame = file.read().to_pandas()
+        labelled = any(table.index.names) or table.index.dtype.kind == "O"
+        return table.reset_index() if labelled else table
+
+
+def _indexed(table: pd.DataFrame, id_column: str | None) -> pd.DataFrame:
+    names = list(table.columns)
+    if not names:
+        raise InputError("The table has no columns. Export it again.")
+    name = names[0] if id_column is None else find_name(names, id_column)
+    ids = as_index(table[name])
+    if ids.hasnans:
+        raise InputError(f"Row {ids.isna().argmax() + 1} lacks an id. Fill it in, or drop the row.")
+    return table.drop(columns=[name]).set_axis(ids.rename(name))
+
+
+def _from_sheet(sheet: Sheet, id_column: str | None) -> tuple[pd.DataFrame, list[str]]:
+    # numpy.savetxt writes its header as a comment.
+    legend = sheet.legend if any(map(is_number, sheet.head[0])) else None
+    given = legend or sheet.head[0]
+    names = [f"column {at + 1}" if name in _UNNAMED else name for at, name in enumerate(given)]
+    blank = [at for at in range(len(names)) if not any(row[at] for row in sheet.head)]
+    chosen = next(at for at in range(len(names)) if at not in blank)
+    if id_column is not None:
+        chosen = names.index(str(find_name(names, id_column)))
+    doubtful = id_column is None and chosen == 0 and given[0] in _UNNAMED and len(names) > 2
+    rows = sheet.rows(header=not legend, verbatim=[0, 1] if doubtful else [chosen])
+    notes = list(sheet.notes)
+    unused = [at for at in blank if _is_blank(rows[at])]
+    if doubtful and _counts_rows(rows, names):
+        unused, chosen = [*unused, 0], 1
+        notes.append(f"Took the ids from {shown(names[1])}, not the unnamed first column.")
+
+    if len(rows) > 1 and _TOTAL.fullmatch(last := tidy(rows[chosen].iloc[-1])):
+        rows = rows.iloc[:-1]
+        notes.append(f"Skipped the last row, {shown(last)}.")
+    codes, ids = as_ids(rows[chosen].to_numpy(), rows.index.to_numpy())
+    kept = [at for at in range(len(names)) if at != chosen and at not in unused]
+    table, choices = as_values(
+        rows[kept].set_axis([names[at] for at in kept], axis=1), sheet.separator
+    )
+    return table.set_axis(ids[codes].rename(names[chosen])), notes + choices
+
+
+def _is_blank(column: pd.Series) -> bool:
+    return bool((column.isna() | (column == "")).all())
+
+
+def _counts_rows(rows: pd.DataFrame, names: list[str]) -> bool:
+    """Tell whether an unnamed first column is the row numbers of pandas or R, and not the ids."""
+    first, second = (rows[at].map(tidy) for at in (0, 1))
+    if not all(re.fullmatch("0|[1-9][0-9]{0,8}", cell) for cell in first):
+        return False
+    if _ID_NAME.fullmatch(plain(names[1])):
+        return True
+    numbers = first.to_numpy().astype(np.int64)
+    counting = len(numbers) > 0 and numbers[0] <= 1 and (np.diff(numbers) == 1).all()
+    if not counting or not second.is_unique or (second == "").any():
+        return False
+    if all(map(str.isdigit, second)) and not any(re.match("0.", cell) for cell in second):
+        raise InputError(
+            f"The ids may be the unnamed first column or {shown(names[1])}. Choose with "
+            f"--id 'column 1' or --id {shown(names[1])}."
+        )
+    return all(map(str.isdigit, second)) or not any(map(is_number, second))

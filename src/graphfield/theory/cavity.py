@@ -57,7 +57,7 @@ class System:
     def on(cls, wiring: Wiring, student: WalkModel, teacher: WalkModel | None) -> "System":
         """Normalise the models on one graph."""
         # Without data the messages stop changing once they span the longest walk.
-        unobserved = partial(wiring.variances, precisions=np.zeros(wiring.size), tolerance=1e-13)
+        unobserved = partial(wiring.variances, precisions=np.zeros(wiring.size), tolerance=1e-12)
         return cls.of(student, teacher, unobserved)
 
 

@@ -1,5 +1,6 @@
 """Pass the cavity messages along the edges of one graph."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from graphfield.graph.topology import Topology
 from graphfield.theory.messages import Chain
 
 MOST_SWEEPS = 1000
+_ROUND_OFF = 1e-8  # A change this small that has stopped shrinking is rounding error.
 
 
 @dataclass(frozen=True)
@@ -55,15 +57,14 @@ class Wiring:
         )
         senders = chain.at(self.owners)
         received, sums = chain.silence(halves), chain.silence(self.size)
-        variances = chain.variances(sums)
+        variances, change = chain.variances(sums), math.inf
         for _ in range(MOST_SWEEPS):
             sent = senders.messages(sums[self.owners] - received, precisions[self.owners])
             received = self.couplings[:, None] * sent[self.partners]
             sums = collect @ received
             previous, variances = variances, chain.variances(sums)
-            if _settled(variances.real, previous.real, tolerance) and _settled(
-                variances.imag, previous.imag, tolerance
-            ):
+            before, change = change, _relative_change(variances, previous)
+            if change <= tolerance or before <= change <= _ROUND_OFF:
                 return variances
         raise InputError(
             f"The cavity messages did not settle in {MOST_SWEEPS} sweeps. Use a larger noise_sd "
@@ -71,5 +72,7 @@ class Wiring:
         )
 
 
-def _settled(values: Array, previous: Array, tolerance: float) -> bool:
-    return bool(np.abs(values - previous).sum() <= tolerance * np.abs(values).sum())
+def _relative_change(values: Array, previous: Array) -> float:
+    """Return the larger of the relative changes in the real part and in the imaginary one."""
+    parts = (values.real, previous.real), (values.imag, previous.imag)
+    return max(float(np.abs(new - old).sum() / (np.abs(new).sum() or 1)) for new, old in parts)

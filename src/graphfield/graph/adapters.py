@@ -90,8 +90,8 @@ def _from_pandas(frame: Any, weight: str | None) -> Parts:
     if (lacking := np.logical_or(source.isna(), target.isna())).any():
         row = shown(frame.index[int(lacking.argmax())])
         raise InputError(f"The edge in row {row} lacks an end. Fill it in, or drop the row.")
-    codes, ids = pd.factorize(source.append(target))
-    ids = as_index(ids)
+    flat, ids = pd.factorize(source.append(target))
+    codes, ids = flat.reshape(2, -1), as_index(ids)
     if ids.dtype.kind == "f" and ((ids % 1 == 0) & (np.abs(ids) < 2**53)).all():
         ids = ids.astype(np.int64)
     if ids.dtype == object and (clash := ids.map(str).duplicated(keep=False)).any():
@@ -103,8 +103,8 @@ def _from_pandas(frame: Any, weight: str | None) -> Parts:
     chosen, notes = choose_weight(others, weight)
     values = None
     if chosen is not None:
-        values = as_weights(frame.iloc[:, names.index(chosen)], source, target)
-    return Parts.from_edge_list(codes.reshape(2, -1), values, ids).noting(notes)
+        values = as_weights(frame.iloc[:, names.index(chosen)], codes, ids)
+    return Parts.from_edge_list(codes, values, ids).noting(notes)
 
 
 def _from_attributed(
@@ -115,12 +115,12 @@ def _from_attributed(
     weight: str | None,
 ) -> Parts:
     """Convert edges with attributes. An edge that states no weight has weight 1."""
-    source, target = np.array(ends, dtype=np.intp).reshape(-1, 2).T
+    source, target = codes = np.array(ends, dtype=np.intp).reshape(-1, 2).T
     chosen, notes = choose_weight(attributes, weight)
     values = None
     if chosen is not None:
         stated = pd.Series([1.0 if value is None else value for value in values_of(chosen)])
-        values = as_weights(stated, nodes[source], nodes[target])
+        values = as_weights(stated, codes, nodes)
     return Parts.from_links(source, target, values, nodes).noting(notes)
 
 

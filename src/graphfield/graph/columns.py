@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphfield.arrays import Array
+from graphfield.arrays import Array, Indices
 from graphfield.errors import InputError
-from graphfield.graph.phrases import listed, shown
+from graphfield.graph.phrases import edge, listed, shown
 
 _ENDS = (
     ("source", "target"),
@@ -124,19 +124,22 @@ def choose_weight(names: Sequence[Hashable], weight: Any) -> tuple[Hashable | No
 
 
 def as_weights(
-    column: pd.Series, source: Any, target: Any, is_word: Callable[[str], bool] = bool
+    column: pd.Series, ends: Indices, ids: pd.Index, is_word: Callable[[str], bool] = bool
 ) -> Array:
     """Return a column of weights as floats, or name the first edge that has something else.
 
-    `is_word` tells the cell to blame from numbers in a local notation.
+    `ends` is a 2 × m array of places in `ids`. `is_word` tells the cell to blame from numbers
+    in a local notation.
     """
+    if column.dtype.kind not in "biufO":
+        raise InputError(f"Weights are real numbers, not {column.dtype}. Name another column.")
     numbers = pd.to_numeric(column, errors="coerce")
     stray = (numbers.isna() & column.notna()).to_numpy()
     if stray.any():
         places = np.flatnonzero(stray)
         at = next((at for at in places if is_word(str(column.iloc[at]))), places[0])
         raise InputError(
-            f"Edge {shown(source[at])}-{shown(target[at])} has weight {shown(column.iloc[at])}, "
+            f"Edge {edge(ids, *ends[:, at])} has weight {shown(column.iloc[at])}, "
             "which is not a number. Correct it, or name another column as the weight."
         )
     return numbers.to_numpy(dtype=np.float64, na_value=np.nan)

@@ -41,7 +41,7 @@ class Parts:
         order = sorting_order(ids)
         rank = np.empty(len(ids), dtype=np.int32)
         rank[order] = np.arange(len(ids))
-        return cls.from_links(rank[ends[0]], rank[ends[1]], weight, ids[order])
+        return cls.from_links(rank.take(ends[0]), rank.take(ends[1]), weight, ids[order])
 
     @classmethod
     def from_matrix(cls, matrix: Any, ids: Any = None) -> Self:

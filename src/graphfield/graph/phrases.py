@@ -22,6 +22,11 @@ def shown(value: Any) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def edge(ids: Any, source: int, target: int) -> str:
+    """Return the name of the edge between two positions."""
+    return f"{shown(ids[source])}-{shown(ids[target])}"
+
+
 def listed(values: Collection[Any], most: int = 5) -> str:
     """Return the first few values.
 

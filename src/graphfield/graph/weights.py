@@ -8,7 +8,7 @@ from scipy import sparse
 
 from graphfield.arrays import Array, Indices, Sparse
 from graphfield.errors import InputError
-from graphfield.graph.phrases import counted, shown
+from graphfield.graph.phrases import counted, edge
 from graphfield.limits import check_graph_size
 
 _ROUNDING = 0.045
@@ -54,18 +54,21 @@ def from_links(
         source, target = source[~loops], target[~loops]
         weight = None if weight is None else weight[~loops]
 
-    pairs = np.minimum(source, target).astype(np.int64) * n + np.maximum(source, target)
-    pairs, means, listings, differing = _merge(pairs, weight)
+    bits = n.bit_length()
+    pairs = np.minimum(source, target).astype(np.int64)
+    pairs <<= bits
+    pairs |= np.maximum(source, target)
+    pairs, means, reciprocal, differing = _merge(*_sorted(pairs, weight, 2 * bits))
     # Weights that are symmetric as they stand are meant as they stand, whatever their sums.
-    if standardised and (differing or listings.min(initial=2) == 1):
+    if standardised and (differing or not reciprocal):
         means = np.ones_like(means)
         notes.append("Restored row-standardised weights to 0/1.")
     elif differing:
         notes.append(f"Averaged the differing weights of {counted(differing, 'edge')}.")
 
     check_graph_size(n, len(pairs))
-    rows, columns = np.divmod(pairs, max(n, 1))
-    upper = sparse.csr_array((means, (rows.astype(np.int32), columns.astype(np.int32))), (n, n))
+    starts = np.searchsorted(pairs, np.arange(n + 1, dtype=np.int64) << bits).astype(np.int32)
+    upper = sparse.csr_array((means, (pairs & (2**bits - 1)).astype(np.int32), starts), (n, n))
     return canonical(upper + upper.T), notes
 
 
@@ -97,14 +100,16 @@ def _check_weights(source: Indices, target: Indices, weight: Array, nodes: pd.In
         has = "a missing (NaN) weight" if np.isnan(weight[at]) else f"weight {weight[at]:g}"
         others = f" In all, {bad.sum():,} weights are unusable." if bad.sum() > 1 else ""
         raise InputError(
-            f"Edge {shown(nodes[source[at]])}-{shown(nodes[target[at]])} has {has}, but weights "
+            f"Edge {edge(nodes, source[at], target[at])} has {has}, but weights "
             f"{rule}. Correct it, or drop the edge.{others}"
         )
 
 
 def _standardised(source: Indices, target: Indices, weight: Array, n: int) -> bool:
     """Tell whether every linked node shares a total weight of 1 equally among its links."""
-    if not len(weight) or not weight.max() <= 1 or weight.min() == 1:
+    if not len(weight) or not np.isclose(weight[source == source[0]].sum(), 1, atol=_ROUNDING):
+        return False  # one row settles nearly every case
+    if not weight.max() <= 1 or weight.min() == 1:
         return False
     degree = np.bincount(source, minlength=n)
     share = np.empty(n)
@@ -116,19 +121,35 @@ def _standardised(source: Indices, target: Indices, weight: Array, n: int) -> bo
     )
 
 
-def _merge(pairs: Indices, weight: Array | None) -> tuple[Indices, Array, Indices, int]:
-    """Return the distinct pairs, their mean weights, their listings, and how many disagree."""
+def _sorted(pairs: Indices, weight: Array | None, bits: int) -> tuple[Indices, Array | None]:
+    """Sort pairs of so many bits along with their weights. `pairs` is overwritten."""
     if weight is None:
-        pairs = np.sort(pairs)
-    else:
+        pairs.sort()
+        return pairs, None
+    spare = len(pairs).bit_length()
+    if bits + spare > 63:
         order = np.argsort(pairs)
-        pairs, weight = pairs[order], weight[order]
-    starts = np.flatnonzero(np.diff(pairs, prepend=-1))
-    listings = np.diff(starts, append=len(pairs))
-    if weight is None or len(starts) == len(pairs):
-        return pairs[starts], np.ones(len(starts)) if weight is None else weight, listings, 0
-    # Averaging the excess over the least keeps equal weights exact, and cannot overflow.
-    least = np.minimum.reduceat(weight, starts)
-    excess = (weight - np.repeat(least, listings)) / np.repeat(listings, listings)
-    excess = np.add.reduceat(excess, starts)
-    return pairs[starts], least + excess, listings, int(np.sum(excess > 1e-9 * least))
+        return pairs[order], weight[order]
+    # A sort that carries each position in its low bits is several times as quick as argsort.
+    pairs <<= spare
+    pairs |= np.arange(len(pairs))
+    pairs.sort()
+    return pairs >> spare, weight[pairs & (2**spare - 1)]
+
+
+def _merge(pairs: Indices, weight: Array | None) -> tuple[Indices, Array, bool, int]:
+    """Return the distinct pairs, their mean weights, whether all repeat, and how many disagree."""
+    new = np.ones(len(pairs), dtype=bool)
+    new[1:] = pairs[1:] != pairs[:-1]
+    pairs = pairs[new]
+    if weight is None:
+        return pairs, np.ones(len(pairs)), False, 0
+    means, repeats = weight[new], np.flatnonzero(~new)
+    owners = repeats - np.arange(1, len(repeats) + 1)
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    listings = np.diff(starts, append=len(owners)) + 1
+    # Averaging departures from the first listing keeps equal weights exact.
+    departures = (weight[repeats] - means[owners]) / np.repeat(listings, listings - 1)
+    differing = np.maximum.reduceat(np.abs(departures), starts) > 1e-9 * means[owners[starts]]
+    means[owners[starts]] += np.add.reduceat(departures, starts)
+    return pairs, means, len(starts) == len(pairs), int(differing.sum())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 from unicodedata import normalize
 
@@ -50,24 +51,31 @@ def is_word(cell: str) -> bool:
     return cell not in _NO_NUMBER and not is_number(cell)
 
 
-def as_ids(cells: Array, lines: Indices) -> tuple[Indices, pd.Index]:
-    """Return each cell's place among the distinct ids, and those ids.
+def is_blank(column: pd.Series) -> Indices:
+    """Tell which cells hold nothing at all."""
+    blank = column.isna()
+    if column.dtype.kind == "O":
+        blank |= column.astype(str).str.strip() == ""
+    return blank.to_numpy()
 
-    `cells` holds one or more columns end to end, and `lines` the line of each row.
+
+def as_ids(codes: Indices, ids: list[str], lines: Indices) -> tuple[Indices, pd.Index]:
+    """Check the ids in use, and return codes into an index of those alone.
+
+    `codes` has a row for each column of ids, and `lines` gives the line of each of its columns.
     """
-    codes, spellings = pd.factorize(cells)
-    ids = list(map(tidy, spellings))
-    if ids != spellings.tolist():
-        merged, spellings = pd.factorize(np.array(ids, dtype=object))
-        codes, ids = merged[codes], spellings.tolist()
+    used = np.zeros(len(ids), dtype=bool)
+    used[codes] = True
+    if not used.all():
+        codes, ids = (np.cumsum(used) - 1)[codes], list(compress(ids, used.tolist()))
 
     # "NA" is Namibia among other names, and a gap among numbers.
     gaps = MISSING.intersection(ids)
     if gaps and not all(label.isdigit() or label in gaps for label in ids):
         gaps &= {""}
-    broken = [label for label in ids if "\n" in label]
+    broken = [label for label in ids if "\n" in label] if "\n" in "".join(ids) else []
     if gaps or broken:
-        faulty = pd.Index(ids).isin([*gaps, *broken])[codes].reshape(-1, len(lines)).any(axis=0)
+        faulty = pd.Index(ids).isin([*gaps, *broken])[codes].any(axis=0)
         fault = "lacks an id" if gaps else "has a line break in an id, or a stray quotation mark"
         raise InputError(f"Line {lines[faulty.argmax()]} {fault}. Correct it, or delete the line.")
     return codes, from_text(ids)
@@ -100,7 +108,15 @@ def as_values(table: pd.DataFrame, separator: str) -> tuple[pd.DataFrame, list[s
             columns[at] = _numbers(cells, mark)[codes]
         else:
             columns[at] = _labels(cells, name, notes)[codes]
+    columns = {at: _narrowed(values) for at, values in columns.items()}
     return pd.DataFrame(columns, index=table.index).set_axis(table.columns, axis=1), notes
+
+
+def _narrowed(values: Array) -> Array:
+    """Return whole numbers as integers, however they were written."""
+    if values.dtype.kind == "f" and np.all((values == np.trunc(values)) & (np.abs(values) < 2**53)):
+        return values.astype(np.int64)
+    return values
 
 
 def _ascii(cell: str) -> str:

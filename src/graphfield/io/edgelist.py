@@ -37,34 +37,39 @@ def read_edge_list(sheet: Sheet, weight: str | None) -> Parts:
     if header and not named_ends(names):
         notes.append(f"Took the ends of each edge from {listed([names[at] for at in ends])}.")
 
-    rows = sheet.rows(header, verbatim=ends)
-    source, target = rows[first].to_numpy(), rows[second].to_numpy()
-    if header and (again := source == sheet.head[0][first]).any():  # files joined end to end
-        kept = ~(again & (target == sheet.head[0][second])) | (not named_ends(names))
-        rows, source, target = rows[kept], source[kept], target[kept]
-    codes, ids = as_ids(np.concatenate([source, target]), rows.index.to_numpy())
-    codes, ids = _without_decimals(codes.reshape(2, -1), ids, notes)
+    rows, spellings = sheet.rows(header, ends)
+    if header and named_ends(names) and all(names[at] in spellings for at in ends):
+        # Files that were joined end to end repeat their header.
+        again = [rows[at] == spellings.index(names[at]) for at in ends]
+        rows = rows[~(again[0] & again[1])]
+    codes = np.stack([rows[first].to_numpy(), rows[second].to_numpy()])
+    codes, ids = _without_decimals(*as_ids(codes, spellings, rows.index.to_numpy()), notes)
     if not header and len(rows) > 2 and _stands_apart(codes, sheet.head[0]):
         notes.append(
             f"Read the first line, {listed(sheet.head[0])}, as an edge. If it is a header, "
             "change it to source and target."
         )
 
-    others = {name: at for at, name in enumerate(names) if at not in ends}
-    if weight == "auto" and list(others) == ["column 3"] and not header:
-        cells = [row[2] for row in sheet.head]
-        weight = "column 3" if any(map(is_number, cells)) else weight
-    if weight not in (None, "auto") and f"column {weight}" in others:
-        weight = f"column {weight}"
-    if weight == "weight" and list(others) == ["column 3"]:
-        weight = "column 3"
-    chosen, choice = choose_weight([n for at, n in enumerate(names) if at not in ends], weight)
+    place, choice = _weight_column(sheet, names, ends, weight)
     values = None
-    if chosen is not None:
-        column = rows[[others[str(chosen)]]].set_axis([chosen], axis=1)
-        column = as_values(column, sheet.separator)[0]
-        values = as_weights(column[chosen], source, target, is_word)
+    if place is not None:
+        column = as_values(rows[[place]].set_axis([names[place]], axis=1), sheet.separator)[0]
+        values = as_weights(column[names[place]], codes, ids, is_word)
     return Parts.from_edge_list(codes, values, ids).noting([*notes, *choice])
+
+
+def _weight_column(
+    sheet: Sheet, names: list[str], ends: tuple[int, int], weight: str | None
+) -> tuple[int | None, list[str]]:
+    """Return the place of the weights. A column without a header answers to its number."""
+    others = [name for at, name in enumerate(names) if at not in ends]
+    if f"column {weight}" in others:
+        weight = f"column {weight}"
+    elif others == ["column 3"] and weight in ("auto", "weight"):
+        weight = "column 3" if any(is_number(row[2]) for row in sheet.head) else weight
+    chosen, notes = choose_weight(others, weight)
+    places = (at for at, name in enumerate(names) if name == chosen and at not in ends)
+    return next(places, None), notes
 
 
 def _names(sheet: Sheet, header: bool) -> list[str]:
@@ -104,7 +109,9 @@ def _is_header(head: list[Row]) -> bool:
     first, *rest = head
     if len(first) < 2:
         return False
-    if (not first[0] and len(first) > 2) or any(map(is_similarity, first[2:])):
+    if not first[0] and len(first) > 2:
+        return any(row[0] for row in rest) or all(map(is_word, filter(None, first)))
+    if any(map(is_similarity, first[2:])) or "weight" in map(plain, first):
         return True
     ids = {cell for row in rest if row != first for cell in row[:2]}
     recurs = not ids.isdisjoint(first[:2])

@@ -63,13 +63,13 @@ def read_bytes(path: FilePath) -> bytes:
     except OSError as error:
         raise InputError(f"{error.strerror}. Check the path.") from error
     limit = unpacked_limit(size) if compression else MAX_FILE_BYTES
-    contents = BytesIO()
+    chunks, total = [], 0
     with file, reading_as(compression or "a file"):
         stream = import_module(compression).open(file) if compression else file
-        while chunk := stream.read(2**24):
-            check_file_size(contents.tell() + len(chunk), limit)
-            contents.write(chunk)
-    data = contents.getvalue()
+        while chunk := stream.read(max(size, 2**24)):
+            check_file_size(total := total + len(chunk), limit)
+            chunks.append(chunk)
+    data = b"".join(chunks)
     if not data or data.isspace():
         raise InputError("The file is empty. Export it again.")
     return data

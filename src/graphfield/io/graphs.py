@@ -78,8 +78,8 @@ _BY_EXTENSION: dict[str, Reader] = {
 _BY_OPENING: list[tuple[bytes, Reader]] = [
     (rb"%%MatrixMarket", matrices.read_matrix_market),
     (rb"(?i)(\s|%.*\n)*\*(vertices|nodes|network)\b", pajek.read_pajek),
-    (rb"(?s)\s*<.*<graphml", markup.read_graphml),
-    (rb"(?s)\s*<.*<gexf", markup.read_gexf),
+    (rb"(?s)\s*(?=<).*<graphml", markup.read_graphml),
+    (rb"(?s)\s*(?=<).*<gexf", markup.read_gexf),
     (rb"(\s|#.*\n)*\d+[ \t]*[\r\n]\s*\d+[ \t]+\d+\s", spatial.read_inla),
     (rb"(\s|#.*\n)*\S+ \S+ \{.*\}", markup.read_attributed_edges),
 ]

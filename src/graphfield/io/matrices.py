@@ -14,7 +14,7 @@ from graphfield.graph.columns import named_ends
 from graphfield.graph.parts import Parts
 from graphfield.graph.phrases import shown
 from graphfield.graph.spelling import from_text
-from graphfield.io.cells import as_values, is_number, is_word, tidy
+from graphfield.io.cells import as_values, is_number, is_word
 from graphfield.io.files import check_archive, decode, reading_as
 from graphfield.io.sheet import Sheet
 from graphfield.limits import check_graph_size
@@ -47,7 +47,7 @@ def read_square(sheet: Sheet, weight: str | None) -> Parts | None:
     header = header or top == [str(at) for at in range(sheet.width)] != top[:_NARROW]
     if header and not all(map(is_word, top)) and sheet.width <= _NARROW:
         return None
-    rows = sheet.rows(header, verbatim=())
+    rows, _ = sheet.rows(header)
     if len(rows) != sheet.width:
         return None
     try:
@@ -65,8 +65,8 @@ def read_square(sheet: Sheet, weight: str | None) -> Parts | None:
 
 
 def _labelled(sheet: Sheet, weight: str | None) -> Parts | None:
-    rows = sheet.rows(header=True, verbatim=[0])
-    ids, columns = [tidy(cell) for cell in rows[0]], sheet.head[0][1:]
+    rows, spellings = sheet.rows(header=True, ids=[0])
+    ids, columns = [spellings[code] for code in rows[0]], sheet.head[0][1:]
     if len(ids) != len(columns):
         if set(ids) <= set(columns):
             raise InputError(

@@ -2,8 +2,9 @@
 
 import csv
 import re
+import warnings
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Sequence
 from io import BytesIO
 from itertools import islice
 from typing import Any, Self, TypeAlias
@@ -14,8 +15,9 @@ import pandas as pd
 from graphfield.errors import InputError, require
 from graphfield.graph.columns import named_ends
 from graphfield.graph.phrases import counted, shown
-from graphfield.io.cells import MISSING, is_number, is_word, tidy
+from graphfield.io.cells import MISSING, is_blank, is_number, is_word, tidy
 from graphfield.io.files import check_archive, reading_as
+from graphfield.io.interning import cell_types, intern, may_be_cut
 
 Row: TypeAlias = list[str]
 
@@ -101,44 +103,60 @@ class Sheet:
             sheet.notes.append(f"Read the first of {len(names)} sheets, {shown(names[0])}.")
         return sheet
 
-    def rows(self, header: bool, verbatim: Collection[int]) -> pd.DataFrame:
+    def rows(self, header: bool, ids: Sequence[int] = ()) -> tuple[pd.DataFrame, list[str]]:
         """Return the rows that hold anything, indexed by line, with the columns numbered.
 
-        The `verbatim` columns are text. So are any others that are not plain numbers.
+        The columns `ids` hold codes into the list of spellings that is returned as well. The
+        others hold plain numbers, or else text.
         """
+        longest = max(
+            (len(row[at].encode()) for row in self.head[header:] for at in ids), default=0
+        )
+        for kind in cell_types(longest):
+            table = self._parse(self._starts[header], dict.fromkeys(ids, kind))
+            cells = [np.ascontiguousarray(table[at], dtype=kind) for at in ids]
+            if not any(map(may_be_cut, cells)):
+                break
+        codes, spellings = intern(cells) if ids else (np.empty((0, len(table))), [])
+        columns = dict(table.items()) | dict(zip(ids, codes, strict=True))
+        rows = pd.DataFrame({at: columns[at] for at in range(self.width)}, table.index, copy=False)
+
+        nothing = spellings.index("") if "" in spellings else -1
+        blank = np.flatnonzero((codes == nothing).all(axis=0))
+        for at in set(range(self.width)).difference(ids):
+            blank = blank[is_blank(rows[at].iloc[blank])] if len(blank) else blank
+        return rows.drop(rows.index[blank]) if len(blank) else rows, spellings
+
+    def _parse(self, start: int, types: dict[int, Any]) -> pd.DataFrame:
         # Where commas may be decimal marks, 1.200 is not a plain number.
         if self.separator == ";" or (self.separator != "," and "," in self._text):
-            verbatim = range(self._fields)
-        start = self._starts[header]
-        offset = sum(len(line[0]) for line in islice(_LINE.finditer(self._text), start))
+            types = dict.fromkeys(range(self._fields), object) | types
         options: dict[str, Any] = {
             "sep": r"\s+" if self.separator == _SPACES else self.separator,
             "names": range(self._fields),
-            "dtype": dict.fromkeys(verbatim, object),
-            "na_values": {at: [""] for at in range(self._fields) if at not in verbatim},
+            "dtype": types,
+            "na_values": {at: [""] for at in range(self._fields) if at not in types},
             "keep_default_na": False,
             "skip_blank_lines": False,
             "skipinitialspace": True,
-            "low_memory": False,
         }
-        with reading_as("a table"):
+        stream = BytesIO(self._text.encode())
+        offset = sum(map(len, islice(stream, start)))
+        with reading_as("a table"), warnings.catch_warnings():
+            # Reading in pieces is quicker, unless the pieces disagree on a column's type.
+            warnings.simplefilter("error", pd.errors.DtypeWarning)
             try:
-                table = pd.read_csv(BytesIO(self._text[offset:].encode()), **options)
+                try:
+                    table: pd.DataFrame = pd.read_csv(stream, **options)
+                except pd.errors.DtypeWarning:
+                    stream.seek(offset)
+                    table = pd.read_csv(stream, low_memory=False, **options)
             except pd.errors.ParserError as error:
                 if place := re.search(r"fields in line (\d+)", str(error)):
                     raise _too_many_fields(start + int(place[1])) from error
                 raise
         table.index = pd.RangeIndex(start + 1, start + 1 + len(table))
-
-        blank = np.arange(len(table))
-        for _, column in table.items():
-            cells = column.to_numpy()[blank] if len(blank) < len(table) else column.to_numpy()
-            if cells.dtype.kind != "O":
-                blank = blank[pd.isna(cells)]
-            elif len(blank):
-                blank = blank[[not isinstance(c, str) or not c.strip() for c in cells.tolist()]]
-        rows: pd.DataFrame = table.drop(table.index[blank]) if len(blank) else table
-        return rows.iloc[:, : self.width]
+        return table
 
 
 def _too_many_fields(line: int) -> InputError:

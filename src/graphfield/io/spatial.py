@@ -52,13 +52,14 @@ def read_gwt(data: bytes, weight: str | None) -> Parts:
         elif fields:
             raise InputError(f"Line {number} should hold two ids and a distance. Correct it.")
     source, target, third = np.array(rows, dtype=object).reshape(-1, 3).T
-    codes, ids = pd.factorize(np.concatenate([source, target]))
+    flat, spellings = pd.factorize(np.concatenate([source, target]))
+    codes, ids = flat.reshape(2, -1), from_text(spellings)
     if len(ids) > n:
         raise InputError(f"The header promises {n} nodes, but there are {len(ids)}. Correct it.")
 
     values, notes = None, []
     if weight not in (None, "auto"):
-        values = as_weights(pd.Series(third), source, target)
+        values = as_weights(pd.Series(third), codes, ids)
         notes.append("Took the weights from the third column.")
     elif weight == "auto" and len(set(third)) > 1:
         notes.append(
@@ -67,8 +68,7 @@ def read_gwt(data: bytes, weight: str | None) -> Parts:
         )
     if len(ids) < n:
         notes.append(f"The file counts {counted(n - len(ids), 'island')} that it does not name.")
-    first, second = codes.reshape(2, -1)
-    return Parts.from_links(first, second, values, from_text(ids)).noting(notes)
+    return Parts.from_links(codes[0], codes[1], values, ids).noting(notes)
 
 
 def count_in(word: str, meaning: str) -> int:

@@ -11,7 +11,7 @@ from graphfield.errors import InputError, require
 from graphfield.graph.columns import find_name, plain
 from graphfield.graph.phrases import shown
 from graphfield.graph.spelling import as_index
-from graphfield.io.cells import as_ids, as_values, is_number, tidy
+from graphfield.io.cells import as_ids, as_values, is_blank, is_number
 from graphfield.io.export import check_table_path, write_table
 from graphfield.io.files import FilePath, decode, extension, naming, read_bytes, reading_as
 from graphfield.io.sheet import WORKBOOKS, Sheet
@@ -94,42 +94,42 @@ def _from_sheet(sheet: Sheet, id_column: str | None) -> tuple[pd.DataFrame, list
     if id_column is not None:
         chosen = names.index(str(find_name(names, id_column)))
     doubtful = id_column is None and chosen == 0 and given[0] in _UNNAMED and len(names) > 2
-    rows = sheet.rows(header=not legend, verbatim=[0, 1] if doubtful else [chosen])
+    rows, spellings = sheet.rows(header=not legend, ids=[0, 1] if doubtful else [chosen])
     notes = list(sheet.notes)
-    unused = [at for at in blank if _is_blank(rows[at])]
-    if doubtful and _counts_rows(rows, names):
-        unused, chosen = [*unused, 0], 1
-        notes.append(f"Took the ids from {shown(names[1])}, not the unnamed first column.")
+    unused = [at for at in blank if is_blank(rows[at]).all()]
+    if doubtful:
+        first, second = ([spellings[code] for code in rows[at]] for at in (0, 1))
+        if _counts_rows(first, second, names[1]):
+            unused, chosen = [*unused, 0], 1
+            notes.append(f"Took the ids from {shown(names[1])}, not the unnamed first column.")
+        else:
+            rows[1] = np.array(second, dtype=object)
 
-    if len(rows) > 1 and _TOTAL.fullmatch(last := tidy(rows[chosen].iloc[-1])):
+    if len(rows) > 1 and _TOTAL.fullmatch(last := spellings[rows[chosen].iloc[-1]]):
         rows = rows.iloc[:-1]
         notes.append(f"Skipped the last row, {shown(last)}.")
-    codes, ids = as_ids(rows[chosen].to_numpy(), rows.index.to_numpy())
+    codes, ids = as_ids(rows[[chosen]].to_numpy().T, spellings, rows.index.to_numpy())
     kept = [at for at in range(len(names)) if at != chosen and at not in unused]
     table, choices = as_values(
         rows[kept].set_axis([names[at] for at in kept], axis=1), sheet.separator
     )
-    return table.set_axis(ids[codes].rename(names[chosen])), notes + choices
+    return table.set_axis(ids[codes[0]].rename(names[chosen])), notes + choices
 
 
-def _is_blank(column: pd.Series) -> bool:
-    return bool((column.isna() | (column == "")).all())
-
-
-def _counts_rows(rows: pd.DataFrame, names: list[str]) -> bool:
+def _counts_rows(first: list[str], second: list[str], name: str) -> bool:
     """Tell whether an unnamed first column is the row numbers of pandas or R, and not the ids."""
-    first, second = (rows[at].map(tidy) for at in (0, 1))
-    if not all(re.fullmatch("0|[1-9][0-9]{0,8}", cell) for cell in first):
+    if not all(map(str.isdecimal, first)):
         return False
-    if _ID_NAME.fullmatch(plain(names[1])):
+    if _ID_NAME.fullmatch(plain(name)):
         return True
-    numbers = first.to_numpy().astype(np.int64)
-    counting = len(numbers) > 0 and numbers[0] <= 1 and (np.diff(numbers) == 1).all()
-    if not counting or not second.is_unique or (second == "").any():
+    counting = any(first == [str(at + base) for at in range(len(first))] for base in (0, 1))
+    if not counting or len(set(second) - {""}) < len(second):
         return False
-    if all(map(str.isdigit, second)) and not any(re.match("0.", cell) for cell in second):
-        raise InputError(
-            f"The ids may be the unnamed first column or {shown(names[1])}. Choose with "
-            f"--id 'column 1' or --id {shown(names[1])}."
-        )
-    return all(map(str.isdigit, second)) or not any(map(is_number, second))
+    if not all(map(str.isdecimal, second)):
+        return not any(map(is_number, second))
+    if any(re.match("0.", cell) for cell in second):
+        return True
+    raise InputError(
+        f"The ids may be the unnamed first column or {shown(name)}. Choose with "
+        f"--id 'column 1' or --id {shown(name)}."
+    )

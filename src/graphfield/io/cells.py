@@ -1,7 +1,7 @@
 """What the cells of a table mean: ids, numbers, labels, or nothing."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
 from typing import Any
 from unicodedata import normalize
@@ -13,13 +13,15 @@ from graphfield.arrays import Array, Indices
 from graphfield.errors import InputError
 from graphfield.graph.phrases import counted, listed, shown
 from graphfield.graph.spelling import from_text
-from graphfield.limits import MAX_CLASSES
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL"})
 """Marks for a missing value in any column but the ids."""
 
 _NO_NUMBER = MISSING | {"None", "none", "null", "na", "NAN", "."}
 """Marks for a missing value among numbers. Elsewhere they may well be labels."""
+
+_MOST_COMPARED = 20_000
+"""More names than this were not typed by hand."""
 
 
 def _notation(point: str, thousands: str) -> re.Pattern[str]:
@@ -59,10 +61,31 @@ def is_blank(column: pd.Series) -> Indices:
     return blank.to_numpy()
 
 
-def as_ids(codes: Indices, ids: list[str], lines: Indices) -> tuple[Indices, pd.Index]:
+def note_twins(names: Collection[str], owner: str, noun: str) -> list[str]:
+    """Return a note if some names differ only in case, letter width or a final full stop.
+
+    >>> note_twins(["oak", "elm", "Oak."], "It", "label")
+    ["It has 2 labels that differ only in how they are typed, and were kept apart: 'oak', 'Oak.'."]
+    """
+    if len(names) > _MOST_COMPARED:
+        return []
+    loose = pd.Index([normalize("NFKC", name).casefold().rstrip(".") for name in names])
+    twins = sorted(compress(names, loose.duplicated(keep=False)), key=str.casefold)
+    if not twins:
+        return []
+    return [
+        f"{owner} has {counted(len(twins), noun)} that differ only in how they are typed, and "
+        f"were kept apart: {listed(twins)}."
+    ]
+
+
+def as_ids(
+    codes: Indices, ids: list[str], lines: Indices, advice: str = ""
+) -> tuple[Indices, pd.Index]:
     """Check the ids in use, and return codes into an index of those alone.
 
     `codes` has a row for each column of ids, and `lines` gives the line of each of its columns.
+    `advice` ends any error.
     """
     used = np.zeros(len(ids), dtype=bool)
     used[codes] = True
@@ -77,7 +100,8 @@ def as_ids(codes: Indices, ids: list[str], lines: Indices) -> tuple[Indices, pd.
     if gaps or broken:
         faulty = pd.Index(ids).isin([*gaps, *broken])[codes].any(axis=0)
         fault = "lacks an id" if gaps else "has a line break in an id, or a stray quotation mark"
-        raise InputError(f"Line {lines[faulty.argmax()]} {fault}. Correct it, or delete the line.")
+        line = lines[faulty.argmax()]
+        raise InputError(f"Line {line} {fault}. Correct it, or delete the line. {advice}".rstrip())
     return codes, from_text(ids)
 
 
@@ -177,11 +201,5 @@ def _labels(cells: Sequence[str], name: str, notes: list[str]) -> Array:
         notes.append(f"Kept 'NA' as a label in column {name}, where blanks mark what is missing.")
     if marks := sorted(gaps - {""}):
         notes.append(f"Took {listed(marks)} in column {name} to mean missing.")
-    if len(labels) <= MAX_CLASSES:
-        loose = pd.Index([normalize("NFKC", label).casefold().rstrip(".") for label in labels])
-        if twins := sorted(pd.Index(labels)[loose.duplicated(keep=False)], key=str.casefold):
-            notes.append(
-                f"Column {name} has {counted(len(twins), 'label')} that differ only in how they "
-                f"are typed, and were kept apart: {listed(twins)}."
-            )
+    notes += note_twins(labels, f"Column {name}", "label")
     return np.array([np.nan if cell in gaps else cell for cell in cells], dtype=object)

@@ -11,7 +11,7 @@ from graphfield.errors import InputError
 from graphfield.graph.columns import as_weights, choose_weight, is_similarity, named_ends, plain
 from graphfield.graph.parts import Parts
 from graphfield.graph.phrases import listed, shown
-from graphfield.io.cells import as_ids, as_values, is_number, is_word
+from graphfield.io.cells import as_ids, as_values, is_number, is_word, note_twins
 from graphfield.io.sheet import Row, Sheet
 
 _WIDEST = 5
@@ -34,7 +34,8 @@ def read_edge_list(sheet: Sheet, weight: str | None) -> Parts:
     names = _names(sheet, header)
     first, second = ends = named_ends(names) or _leading_columns(names)
     notes = list(sheet.notes)
-    if header and not named_ends(names):
+    # Names such as n1 and n2 could also be ids, so the choice is not made in silence.
+    if header and (not named_ends(names) or _stem(names[first]) == _stem(names[second])):
         notes.append(f"Took the ends of each edge from {listed([names[at] for at in ends])}.")
 
     rows, spellings = sheet.rows(header, ends)
@@ -44,6 +45,8 @@ def read_edge_list(sheet: Sheet, weight: str | None) -> Parts:
         rows = rows[~(again[0] & again[1])]
     codes = np.stack([rows[first].to_numpy(), rows[second].to_numpy()])
     codes, ids = _without_decimals(*as_ids(codes, spellings, rows.index.to_numpy()), notes)
+    if ids.dtype.kind == "O":
+        notes += note_twins(ids, "The file", "id")
     if not header and len(rows) > 2 and _stands_apart(codes, sheet.head[0]):
         notes.append(
             f"Read the first line, {listed(sheet.head[0])}, as an edge. If it is a header, "

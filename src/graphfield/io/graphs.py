@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from os import PathLike
 from typing import Any
 
 from graphfield.errors import InputError
@@ -35,6 +36,13 @@ def read_graph(path: FilePath, nodes: Any = None, weight: str | None = "auto") -
         data = read_bytes(path)
         reader = _BY_EXTENSION.get(extension(path)) or _by_opening(data)
         return Graph(reader(data, weight), nodes)
+
+
+def as_graph(source: Any) -> Graph:
+    """Return the `Graph` that a path, a `Graph`, or anything that `Graph` takes stands for."""
+    if isinstance(source, str | PathLike):
+        return read_graph(source)
+    return source if isinstance(source, Graph) else Graph(source)
 
 
 def _by_opening(data: bytes) -> Reader:

@@ -190,7 +190,7 @@ def _separator(lines: list[str]) -> str:
         return max(widths.values(), default=0)
 
     best = max("\t;,|", key=agreement)
-    return best if 2 * agreement(best) >= agreement(_SPACES) else _SPACES
+    return best if 2 * agreement(best) > agreement(_SPACES) else _SPACES
 
 
 def _extent(row: Row) -> int:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from graphfield.errors import InputError, require
 from graphfield.graph.columns import find_name, plain
-from graphfield.graph.phrases import shown
+from graphfield.graph.phrases import listed, shown
 from graphfield.graph.spelling import as_index
-from graphfield.io.cells import as_ids, as_values, is_blank, is_number
+from graphfield.io.cells import as_ids, as_values, is_blank, is_number, is_word
 from graphfield.io.export import check_table_path, write_table
 from graphfield.io.files import FilePath, decode, extension, naming, read_bytes, reading_as
 from graphfield.io.sheet import WORKBOOKS, Sheet
@@ -23,6 +23,7 @@ PARQUET = ".parquet", ".pq"
 
 _UNNAMED = "", "Unnamed: 0"
 _ID_NAME = re.compile(r"(node|vertex|area|region|geo)?(id)?\d*|name|code|key|fips")
+_MOST_CODES = 20
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
@@ -50,6 +51,8 @@ def read_table(path: FilePath, id_column: str | None = None) -> pd.DataFrame:
 def find_column(table: pd.DataFrame, name: str, path: FilePath) -> Hashable:
     """Return the label of the column that `name` means, in whatever case it is typed.
 
+    A column of measurements with a stray word in it is refused: it would pass for classes.
+
     >>> find_column(pd.DataFrame({"Speed": [61.0]}), "speed", "nodes.csv")
     'Speed'
     """
@@ -58,7 +61,30 @@ def find_column(table: pd.DataFrame, name: str, path: FilePath) -> Hashable:
             raise InputError(
                 f"Column {shown(name)} was taken for the ids. Name their column with --id."
             )
-        return find_name(list(table.columns), name)
+        label = find_name(list(table.columns), name)
+        _check_measurements(table[label])
+        return label
+
+
+def _check_measurements(column: pd.Series) -> None:
+    """Refuse text that is mostly numbers, unless they are few and whole, as class codes are."""
+    if column.dtype.kind != "O":
+        return
+    cells = [cell for cell in column.dropna().unique() if isinstance(cell, str)]
+    numbers, words = list(filter(is_number, cells)), list(filter(is_word, cells))
+    codes = len(numbers) <= _MOST_CODES and all(cell.lstrip("-").isdecimal() for cell in numbers)
+    if codes or len(numbers) <= len(words):
+        return
+    if not words:
+        raise InputError(
+            f"Column {shown(column.name)} holds numbers as text, or in mixed notations: "
+            f"{listed(numbers)}. Save them as numbers, all with one decimal mark."
+        )
+    raise InputError(
+        f"Column {shown(column.name)} holds numbers, but node "
+        f"{shown(column.eq(words[0]).idxmax())} has {shown(words[0])}. Write it as a plain number, "
+        "or leave the cell empty."
+    )
 
 
 def read_parquet(data: bytes) -> pd.DataFrame:
@@ -108,7 +134,8 @@ def _from_sheet(sheet: Sheet, id_column: str | None) -> tuple[pd.DataFrame, list
     if len(rows) > 1 and _TOTAL.fullmatch(last := spellings[rows[chosen].iloc[-1]]):
         rows = rows.iloc[:-1]
         notes.append(f"Skipped the last row, {shown(last)}.")
-    codes, ids = as_ids(rows[[chosen]].to_numpy().T, spellings, rows.index.to_numpy())
+    advice = f"If the ids are not in {shown(names[chosen])}, name their column with --id."
+    codes, ids = as_ids(rows[[chosen]].to_numpy().T, spellings, rows.index.to_numpy(), advice)
     kept = [at for at in range(len(names)) if at != chosen and at not in unused]
     table, choices = as_values(
         rows[kept].set_axis([names[at] for at in kept], axis=1), sheet.separator

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from graphfield.graph.core import Graph
     from graphfield.io.graphs import read_graph
     from graphfield.many import fit_many
-    from graphfield.posterior import Posterior, load
+    from graphfield.posterior.core import Posterior
+    from graphfield.saving import load
 
 __all__ = [
     "Graph",
@@ -35,11 +36,11 @@ __all__ = [
 
 _HOMES = {
     "Graph": "graph.core",
-    "Posterior": "posterior",
+    "Posterior": "posterior.core",
     "dimension": "geometry",
     "fit": "fitting",
     "fit_many": "many",
-    "load": "posterior",
+    "load": "saving",
     "read_graph": "io.graphs",
 }
 

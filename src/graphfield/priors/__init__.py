@@ -11,8 +11,19 @@ from graphfield.priors.matern import Matern
 from graphfield.priors.published import Exponential, Power
 from graphfield.priors.spectral import Spectral
 
+NAMES: dict[str, Prior] = {
+    "matern": Matern(),
+    "diffusion": Diffusion(),
+    "random_walk": RandomWalk(),
+    "besag": Besag(),
+    "bym2": BYM2(),
+    "power": Power(),
+    "exponential": Exponential(),
+}
+
 __all__ = [
     "BYM2",
+    "NAMES",
     "Besag",
     "Diffusion",
     "Exponential",

@@ -60,7 +60,7 @@ class Prior(ABC):
         """The covariance. Every parameter must be a number."""
 
     def variants(self, setting: Setting) -> list["Prior"]:
-        """The priors to average over, the likeliest first, where a choice is discrete."""
+        """The priors to average over, from rough to smooth, where a choice is discrete."""
         return [self]
 
     def parameters(self) -> dict[str, Any]:

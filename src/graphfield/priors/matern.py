@@ -8,7 +8,7 @@ from graphfield.priors.base import Prior, Setting, check_options
 from graphfield.priors.kernel import Kernel, Normalization
 from graphfield.priors.spectra import Resolvent
 
-_SMOOTHNESS = (2, 1, 4, 8)
+_SMOOTHNESS = (1, 2, 4, 8)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Power(Prior):
             return [prior]
         half = prior.parameters()["r"] / 2
         powers = [math.floor(half) + step for step in (1, 2, 3)]
-        return [prior.at({"alpha": p - half}) for p in sorted(powers, key=lambda p: abs(p - 2))]
+        return [prior.at({"alpha": p - half}) for p in powers]
 
     def defaults(self, setting: Setting) -> dict[str, Hyperprior]:
         return {"alpha": LogNormal(1, 1), **_defaults(setting)}

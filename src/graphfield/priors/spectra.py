@@ -1,7 +1,7 @@
-"""Functions g of a Laplacian's eigenvalues. They are hashable, so that engines can cache by them."""
+"""Functions g of a Laplacian's eigenvalues. They are hashable, so engines can cache by them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -77,3 +77,17 @@ class Root:
 
     def __call__(self, eigenvalues: Array) -> Array:
         return np.sqrt(self.spectrum(eigenvalues))
+
+
+@dataclass(frozen=True)
+class _Stretched:
+    spectrum: Spectrum
+    factor: float
+
+    def __call__(self, eigenvalues: Array) -> Array:
+        return self.spectrum(self.factor * eigenvalues)
+
+
+def stretched(g: Spectrum, factor: float) -> Spectrum:
+    """λ ↦ g(factor · λ). A resolvent stays one."""
+    return replace(g, slope=g.slope * factor) if isinstance(g, Resolvent) else _Stretched(g, factor)

@@ -1,0 +1,1 @@
+"""Check the user's data and line them up with the graph. Ids and pandas go no further."""

@@ -1,0 +1,1 @@
+"""From arrays of data to a posterior, through the engine protocol alone."""

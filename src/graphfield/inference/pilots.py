@@ -1,0 +1,101 @@
+"""Small stand-ins for a large problem, on which priors are screened and searches begin.
+
+A smooth field is seen whole on a coarsened graph. A rough one shows its character in a few patches.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from graphfield.arrays import Array, Indices
+from graphfield.graph.topology import Topology
+from graphfield.inference.problem import Problem
+from graphfield.priors.kernel import Kernel
+from graphfield.priors.spectra import stretched
+
+_CELLS = 1_500
+_LARGEST_CELL = 150
+_PATCHES = 4
+
+_MOST_CUT = 0.62
+"""Cells that cut a larger share of the edges are no neighbourhoods: the graph is an expander."""
+
+
+@dataclass(frozen=True)
+class Coarse:
+    """The graph with nearby nodes merged, weighted so that its slow eigenvalues stay the same."""
+
+    fine: Topology
+    topology: Topology
+    cell: Indices
+
+    def adapt(self, kernel: Kernel) -> Kernel:
+        """The kernel with the same slow modes here."""
+        if kernel.spectrum is not None and kernel.laplacian == "normalized":
+            spectrum = stretched(kernel.spectrum, 1 / float(self.fine.degrees.mean()))
+            kernel = replace(kernel, spectrum=spectrum, laplacian="combinatorial")
+        share = self.topology.n / self.fine.n
+        variance = kernel.variance * (share if kernel.normalize == "unscaled" else 1.0)
+        return replace(kernel, variance=variance, independent=kernel.independent * share)
+
+
+def coarsen(topology: Topology) -> Coarse | None:
+    """Merge the nodes nearest to each of some centres. None if that says nothing of the graph."""
+    n, adjacency = topology.n, topology.adjacency
+    count = max(_CELLS, n // _LARGEST_CELL)
+    centres = np.random.default_rng(0).choice(n, count, replace=False)
+    hops, _, nearest = csgraph.dijkstra(
+        adjacency, indices=centres, return_predecessors=True, unweighted=True, min_only=True
+    )
+    # A component without a centre is one cell.
+    owner = np.where(nearest < 0, n + topology.components, nearest)
+    cell = (np.cumsum(np.bincount(owner) > 0) - 1)[owner]
+    count, rows = int(cell.max()) + 1, np.repeat(np.arange(n), np.diff(adjacency.indptr))
+    cut = np.flatnonzero(cell[rows] != cell[adjacency.indices])
+    if count > n / 3 or len(cut) > _MOST_CUT * adjacency.nnz:
+        return None
+    rows, columns = rows[cut], adjacency.indices[cut]
+    # Finite volumes: the conductance between centres, over the mass of a cell.
+    weights = adjacency.data[cut] / (hops[rows] + hops[columns] + 1) * (count / n)
+    merged = sparse.csr_array((weights, (cell[rows], cell[columns])), shape=(count, count))
+    return Coarse(topology, Topology(sparse.csr_array((merged + merged.T) / 2)), cell)
+
+
+def patches(problem: Problem, size: int) -> Problem:
+    """The subgraph of about so many nodes around a few observed ones, with its rows."""
+    nodes = np.sort(_nearest(problem, np.arange(problem.topology.n), size))
+    image = np.full(problem.topology.n, -1)
+    image[nodes] = np.arange(len(nodes))
+    return problem.moved(problem.topology.induced(nodes), image)
+
+
+def cluster(problem: Problem, size: int) -> Problem:
+    """The whole graph, with the rows of only so many nodes, which lie close together."""
+    nodes = _nearest(problem, problem.observed, size)
+    image = np.full(problem.topology.n, -1)
+    image[nodes] = nodes
+    return problem.moved(problem.topology, image)
+
+
+def neighbour_score(problem: Problem, residuals: Array) -> float:
+    """Moran's z-score of the rows' residuals: large if neighbours' are alike."""
+    values = np.zeros(problem.topology.n)
+    values[problem.observed] = problem.add_up(residuals)
+    adjacency, squares = problem.topology.adjacency, values**2
+    variance = 2 * squares @ (adjacency.power(2) @ squares)
+    return float(values @ (adjacency @ values) / np.sqrt(variance)) if variance else 0.0
+
+
+def _nearest(problem: Problem, eligible: Indices, size: int) -> Indices:
+    """Those closest to a few observed nodes, or to more where components are small."""
+    order, count = np.random.default_rng(0).permutation(problem.observed), _PATCHES
+    while True:
+        hops = csgraph.dijkstra(
+            problem.topology.adjacency, indices=order[:count], unweighted=True, min_only=True
+        )[eligible]
+        reached = int(np.isfinite(hops).sum())
+        if reached >= size or count >= len(order):
+            return eligible[np.argsort(hops, kind="stable")[: min(size, reached)]]
+        count *= 4

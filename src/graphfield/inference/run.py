@@ -1,0 +1,26 @@
+"""The two things that are asked of inference."""
+
+from collections.abc import Sequence
+
+from graphfield.engines.protocol import EngineChoice
+from graphfield.inference.averaging import average, log_evidence
+from graphfield.inference.candidates import fitted, surface_for
+from graphfield.inference.result import Result
+from graphfield.inference.search import climb
+from graphfield.inference.selection import select
+from graphfield.inference.surface import Context
+from graphfield.priors.areal import Independent
+from graphfield.priors.base import Prior
+
+
+def infer(
+    context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice, always_integrate: bool
+) -> Result:
+    """The posterior, averaged over the priors, their variants and their hyperparameters."""
+    return average(select(context, priors, pilot_choice), always_integrate)
+
+
+def baseline_evidence(context: Context, prior: Independent) -> float:
+    """The log evidence with an independent effect in place of the field."""
+    surface = surface_for(context, prior)
+    return log_evidence(fitted(surface, climb(surface, surface.start)))

@@ -1,0 +1,123 @@
+"""Decide which priors are worth a full fit, on a pilot where the graph is large."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from graphfield.engines.protocol import EngineChoice
+from graphfield.inference import pilots
+from graphfield.inference.candidates import Candidate, fitted, power_of, screen, surface_for, usual
+from graphfield.inference.search import climb
+from graphfield.inference.surface import Context, Surface
+from graphfield.priors.base import Prior
+
+_SMALL = 6_000
+_QUICK = 0.02
+"""With so few nodes, or with evaluations of so few seconds, no pilot is needed."""
+
+_TOLL = 0.003
+"""The log density per observation that a prior must gain for each multiple of the usual time."""
+
+_PATCH_FREEDOM = 80
+"""Patches are large enough to determine about this many parameters."""
+
+_FEW = 1_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The candidates to average, fitted at full size, and the priors that lost."""
+
+    kept: list[Candidate]
+    dropped: list[Prior]
+
+
+def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice) -> Selection:
+    """Weigh the variants of each of the priors."""
+    problem, setting = context.problem, context.setting
+    families = [prior.variants(setting) for prior in priors]
+    base = surface_for(context, families[0][usual(families[0], setting)])
+
+    def toll_per_row(prior: Prior) -> float:
+        extra = surface_for(context, prior, base.sites).seconds - base.seconds
+        return _TOLL * max(extra, 0) / base.seconds * min(max(extra, 0) / 0.1, 1)
+
+    large = problem.topology.n > _SMALL and base.seconds > _QUICK and len(base.start)
+    found = _on_pilot(base, families, toll_per_row, pilot_choice) if large else None
+    if found is None:
+        first = fitted(base, climb(base, base.start))
+        found = screen(
+            context, families, lambda p: problem.rows * toll_per_row(p), _margin(base), first
+        )
+    kept = _worthwhile(found, base)
+    dropped = [candidate.surface.prior for candidate in found[len(kept) :]]
+    return Selection([_at_full_size(candidate, base) for candidate in kept], dropped)
+
+
+def _margin(surface: Surface) -> float:
+    """How far behind a prior may be and still have its relatives tried."""
+    return 5.0 if surface.seconds < 0.003 else 2.0
+
+
+def _worthwhile(found: list[Candidate], base: Surface) -> list[Candidate]:
+    """Those with weight enough to repay their time."""
+    if found[0].surface.problem.rows < base.problem.rows:
+        return found[:1]  # all rows would widen any gap that part of them shows
+    least, most = (0.02, len(found)) if base.point_seconds < 0.05 else (0.2, 3)
+    return [c for c in found if c.score - found[0].score > math.log(least)][:most]
+
+
+def _on_pilot(
+    base: Surface,
+    families: Sequence[Sequence[Prior]],
+    toll_per_row: Callable[[Prior], float],
+    choice: EngineChoice,
+) -> list[Candidate] | None:
+    """Screen on the pilot that suits the graph and the field, if one does."""
+    context, problem = base.context, base.problem
+    n, m = problem.topology.n, len(problem.observed)
+
+    def run(pilot: Context, first: Candidate | None = None) -> list[Candidate]:
+        rows = pilot.problem.rows
+        return screen(pilot, families, lambda prior: rows * toll_per_row(prior), 2.0, first)
+
+    coarse = problem.topology.shared(pilots.coarsen)
+    if coarse is None:
+        return run(context.on(pilots.cluster(problem, _FEW))) if m > _FEW else None
+    pilot = context.on(
+        problem.moved(coarse.topology, coarse.cell), choice=choice, adapt=coarse.adapt
+    )
+    surface = surface_for(pilot, base.prior)
+    first = fitted(surface, climb(surface, surface.start))
+    rows, sites = surface.linear(first.mode.point).at_rows(), first.mode.point.component.sites
+    freedom = surface.moments(first.mode.point).freedom
+    residuals = sites.w * (sites.target - rows.mean)[:, 0]
+    smooth = freedom < coarse.topology.n / 4 and pilots.neighbour_score(problem, residuals) < 4
+    size = int(max(2 * coarse.topology.n, _PATCH_FREEDOM * n / max(freedom, n / 100), _FEW * n / m))
+    if not smooth and size < n / 3:
+        return run(context.on(pilots.patches(problem, size), choice=choice))
+    if smooth and freedom < 0.02 * problem.rows:
+        # The field is known so well that the noise is all but the whole error of a prediction.
+        highest = max(power_of(base.prior, context.setting), 2)
+        families = [[p for p in families[0] if power_of(p, context.setting) <= highest]]
+        return screen(pilot, families, lambda prior: 0.0, 2.0, first)
+    return run(pilot, first)
+
+
+def _at_full_size(candidate: Candidate, base: Surface) -> Candidate:
+    """Finish a pilot's search on the problem itself."""
+    pilot, mode = candidate.surface, candidate.mode
+    if pilot.problem is base.problem:
+        return candidate
+    gaussian = base.sites.target is base.problem.y
+    sites = base.sites if gaussian else mode.point.component.sites
+    surface = surface_for(base.context, pilot.prior, sites)
+    growth = base.problem.rows / pilot.problem.rows
+    # What the pilot's data say grows with the rows, and what the hyperpriors say does not.
+    values, vectors = np.linalg.eigh(mode.precision)
+    precision = vectors * (values + (growth - 1) * (values - 1).clip(0)) @ vectors.T
+    tolerance = 1 + 1e-3 * growth * candidate.information
+    found = climb(surface, mode.point.u, precision, trusted=True, tolerance=tolerance)
+    return replace(fitted(surface, found), toll=candidate.toll)

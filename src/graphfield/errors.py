@@ -12,6 +12,10 @@ class MissingExtraError(InputError, ImportError):
     """An optional dependency is not installed."""
 
 
+class ConvergenceError(InputError):
+    """A numerical method did not reach its accuracy, so there is no result to return."""
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the extra that installs it."""
     try:

@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic, models, register_model
 
-from graphfield.arrays import Array
+from graphfield.arrays import Array, Indices
 from graphfield.linalg.threads import spread
 
 LINE = 64
@@ -31,19 +31,24 @@ def empty_block(rows: int, dtype: Any) -> Array:
     return raw[start : start + rows * LINE].view(dtype).reshape(rows, width(dtype))
 
 
-def by_blocks(function: Callable[[Array], Array], columns: Array) -> Array:
-    """Apply a function, which may overwrite the block that it gets, to any number of columns."""
+def by_blocks(
+    function: Callable[[Array], Array], columns: Array, rows: Indices | None = None, n: int = 0
+) -> Array:
+    """Apply a function, which may overwrite the block that it gets, to any number of columns.
+
+    With `rows`, the columns fill those of `n` rows, and the rest are zero.
+    """
     step = width(columns.dtype)
 
     def run(start: int) -> Array:
         part = columns[:, start : start + step]
-        block = empty_block(len(part), part.dtype)
-        if part.shape[1] < step:
+        block = empty_block(len(part) if rows is None else n, part.dtype)
+        if part.shape != block.shape:
             block.fill(0)
-        block[:, : part.shape[1]] = part
+        block[slice(None) if rows is None else rows, : part.shape[1]] = part
         return function(block)[:, : part.shape[1]]
 
-    parts = spread(run, range(0, columns.shape[1], step))
+    parts = spread(run, range(0, max(columns.shape[1], 1), step))
     return parts[0] if len(parts) == 1 else np.hstack(parts)
 
 

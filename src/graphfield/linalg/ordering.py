@@ -5,6 +5,7 @@ from scipy import sparse
 
 from graphfield.arrays import Indices, Sparse
 from graphfield.linalg.jit import jit
+from graphfield.linalg.symbolic import Symbolic
 
 
 def fill_reducing_order(adjacency: Sparse) -> Indices:
@@ -37,18 +38,18 @@ def _minimum_degree(adjacency: Sparse) -> Indices:
     return np.argsort(factor.perm_c)
 
 
-def widened_order(adjacency: Sparse, start: Indices, parent: Indices, power: int) -> Indices:
+def widened_order(adjacency: Sparse, dissection: Symbolic, power: int) -> Indices:
     """Turn a nested dissection of a graph into one of its `power`-th power.
 
-    The graph is numbered in elimination order, and supernode s, a child of ``parent[s]``, begins
-    at ``start[s]``. A separator of the power must be `power` nodes thick. So each node moves up to
-    the lowest supernode whose subtree holds every earlier node within that many hops. This takes
-    linear time, where dissecting the power itself takes longer than factorising it.
+    A separator of the power must be `power` nodes thick. So each node moves up to the lowest
+    supernode whose subtree holds every earlier node within that many hops. This takes linear time,
+    where dissecting the power itself takes longer than ten factorisations.
     """
-    nearest = np.arange(adjacency.shape[0])
+    nearest = dissection.rank
     for _ in range(power):
         nearest = _least_neighbour(adjacency.indptr, adjacency.indices, nearest)
-    return np.argsort(_lift(start, parent, nearest), kind="stable")
+    home = _lift(dissection.start, dissection.parent, nearest[dissection.order])
+    return dissection.order[np.argsort(home, kind="stable")]
 
 
 @jit

@@ -1,0 +1,1 @@
+"""Condition a Gaussian field on Gaussian data. `protocol` is all that inference sees."""

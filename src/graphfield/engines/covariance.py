@@ -1,0 +1,68 @@
+"""A kernel on one graph, through any operator."""
+
+from functools import cached_property
+
+import numpy as np
+
+from graphfield.arrays import Array
+from graphfield.operators.base import Operator
+from graphfield.priors.dense import scaled_block
+from graphfield.priors.kernel import Kernel, Scaling
+
+
+class Covariance:
+    """K = S (g(L) P + Σ level_c v_c v_cᵀ) S, for data of precisions w.
+
+    Approximations are judged against the smaller of the noise and the prior's variance.
+    """
+
+    def __init__(self, kernel: Kernel, operator: Operator, w: Array) -> None:
+        self.operator, self.observed, self.n = operator, operator.observed, operator.topology.n
+        self.scaling = Scaling(kernel, operator.topology, operator)
+        self.observed_scale = self.scaling.scale(self.observed)
+        self.gain = float(np.sum(w * self.observed_scale**2) / self.n)
+        """A mode's ratio of signal to noise, per unit of g."""
+        scale = self.observed_scale if len(w) else self.scale
+        self._unit = 1 / float(
+            np.mean(scale**2 * np.maximum(w if len(w) else 0, 1 / kernel.variance))
+        )
+
+    @cached_property
+    def scale(self) -> Array:
+        """The diagonal of S."""
+        scale = self.scaling.scale()
+        scale[self.observed] = self.observed_scale  # which may be exact where the rest is not
+        return scale
+
+    def block(self) -> Array:
+        """K at the observed nodes."""
+        operator = self.operator
+        return scaled_block(
+            self.scaling, operator.topology, operator.block(self.scaling.g), self.observed
+        )
+
+    def diagonal(self) -> Array:
+        """The prior variances."""
+        scaling, at_nodes = self.scaling, self.operator.topology.at_nodes
+        level = at_nodes(scaling.levels) * scaling.null**2
+        return np.asarray(self.scale**2 * (self.operator.diagonal(scaling.g) + level))
+
+    def unscaled(self, columns: Array, accuracy: float) -> Array:
+        """S⁻¹ K S⁻¹ times columns on all nodes, or on the observed ones."""
+        scaling = self.scaling
+        return self.operator.apply(scaling.g, scaling.levels, columns, accuracy * self._unit)
+
+    def apply(self, columns: Array, accuracy: float) -> Array:
+        """K times columns on all nodes, or on the observed ones."""
+        scale = self.scale if len(columns) == self.n else self.observed_scale
+        product = self.unscaled(scale[:, None].astype(columns.dtype) * columns, accuracy)
+        product *= self.scale[:, None].astype(product.dtype)
+        return product
+
+    def draw(self, count: int, rng: np.random.Generator, dtype: type = float) -> Array:
+        """Columns from N(0, K)."""
+        noise = rng.standard_normal((self.n, count), dtype=np.dtype(dtype))
+        tolerance = 0.003 * self._unit**0.5
+        draws = self.operator.draw(self.scaling.g, self.scaling.levels, noise, tolerance, rng)
+        draws *= self.scale[:, None].astype(draws.dtype)
+        return draws

@@ -1,0 +1,76 @@
+"""The Krylov engine: every prior on every graph, without an n × n matrix."""
+
+import numpy as np
+
+from graphfield.arrays import Array, Indices
+from graphfield.engines.block import Block
+from graphfield.engines.costs import COMPILED, FLOP, LINE, block_seconds
+from graphfield.engines.covariance import Covariance
+from graphfield.engines.iterative import Iterative
+from graphfield.engines.kriging import DRAWS
+from graphfield.engines.low_rank import LowRank, Subspace
+from graphfield.engines.protocol import Conditional
+from graphfield.graph.topology import Topology
+from graphfield.operators.base import Operator
+from graphfield.operators.fourier import FourierOperator, has_fourier_basis
+from graphfield.operators.pattern import analyse, may_have_separators
+from graphfield.operators.polynomial import DIAGONAL_PROBES, PolynomialOperator
+from graphfield.priors.kernel import Kernel
+
+FEW = 1_000
+"""Up to this many observations, their own covariance is factorised."""
+
+_ITERATIONS = 30
+
+
+def factorable(topology: Topology) -> bool:
+    """Whether a solve with L + sI costs no more than some hundreds of products."""
+    symbolic = topology.shared(analyse, 1) if topology.shared(may_have_separators) else None
+    return symbolic is not None and symbolic.size < 40 * (topology.adjacency.nnz + topology.n)
+
+
+class Matrixfree:
+    """Conditions through any operator, in the way that suits the number of observations."""
+
+    def __init__(self, operator: Operator, seed: int) -> None:
+        self._operator, self._seed = operator, seed
+        self._subspace = None if len(operator.observed) <= FEW else Subspace(operator)
+
+    def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
+        """As `Engine.condition`."""
+        covariance = Covariance(kernel, self._operator, w)
+        if self._subspace is None:
+            return Block(covariance, w, columns, self._seed)
+        whole = self._subspace.grow_for(covariance)
+        low_rank = LowRank(self._subspace, covariance, w, columns)
+        return low_rank if whole else Iterative(covariance, w, columns, self._seed, low_rank)
+
+
+class KrylovEngine(Matrixfree):
+    """Products with L, solves with L + sI where it factorises, or the DCT or FFT on a lattice."""
+
+    name = "krylov"
+
+    def __init__(
+        self, topology: Topology, observed: Indices, kernel: Kernel, precise: bool, seed: int
+    ) -> None:
+        assert kernel.spectrum is not None
+        n, m, kind = topology.n, len(observed), kernel.laplacian
+        self.stochastic = m > FEW
+        self.bytes = 2500.0 * n
+        operator: Operator
+        if has_fourier_basis(topology, kind):
+            operator = FourierOperator(topology, kind, observed)
+            product = 40 * LINE * n * np.log2(n)
+            self.setup = product * (DRAWS * _ITERATIONS if self.stochastic else m) / 16
+            few = product / 8 + 40 * LINE * m * m
+        else:
+            operator = PolynomialOperator(topology, kind, observed, factorable(topology), precise)
+            product = LINE * operator.cost(kernel.spectrum, 1e-4) + 1e-3
+            draws = DRAWS * (_ITERATIONS if self.stochastic else 4)
+            self.setup = COMPILED + product * (draws + 4 * min(m, FEW)) / 16
+            few = 2000 * FLOP * m * m
+        self.seconds = product * _ITERATIONS if self.stochastic else few + block_seconds(m)
+        if kernel.normalize == "local" and self.stochastic and not operator.exact:
+            self.seconds += product * DIAGONAL_PROBES / 16
+        super().__init__(operator, seed)

@@ -1,0 +1,76 @@
+"""The sparse engine: polynomial precisions on graphs with small separators, exactly."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from graphfield.arrays import Array, Indices
+from graphfield.engines.costs import COMPILED, FLOP, LINE, block_seconds
+from graphfield.engines.krylov import FEW, Matrixfree
+from graphfield.engines.precision import Precision
+from graphfield.engines.protocol import Conditional
+from graphfield.graph.topology import Topology
+from graphfield.operators.pattern import analyse
+from graphfield.operators.resolvent import ResolventOperator, whole_power
+from graphfield.priors.kernel import Kernel
+
+_CONDITION = {True: 1e10, False: 1e13}
+"""The largest condition number, for a precise answer and for a search. The error that it brings
+is about 1e-17 times as much."""
+
+
+class SparseEngine:
+    """Factorises the posterior precision, or where that is dearer or ill-conditioned, L + κI."""
+
+    name = "sparse"
+    stochastic = False
+
+    def __init__(
+        self, topology: Topology, observed: Indices, kernel: Kernel, precise: bool, seed: int
+    ) -> None:
+        self._arguments, self._seed = (topology, kernel.laplacian, observed, precise), seed
+        self._limit, self._power = _CONDITION[precise], whole_power(kernel.spectrum)
+        n, m, power = topology.n, len(observed), self._power
+        base = topology.shared(analyse, 1)
+        assert base is not None
+
+        def factorise(work: float, size: int) -> float:
+            return 4e-4 + FLOP * work + 2 * LINE * size + 100 * LINE * n
+
+        unit = factorise(base.work, base.size)
+        prior = unit * (1 + 2.5 * power if kernel.normalize == "local" else 1 + power)
+        solves = math.ceil(m / 8) * power * (1e-4 + LINE * (base.size + 100 * n))
+        few = solves + block_seconds(m) if m <= FEW else math.inf
+        # The separators of the power are that many times as thick.
+        many, size = factorise(power**3 * base.work / 2, power**2 * base.size // 2), base.size
+        self._direct = many < few
+        if self._direct and power > 2:  # only a guess so far, since the analysis itself is dear
+            size = power**2 * base.size
+        elif self._direct:
+            full = topology.shared(analyse, power)
+            many, size = (factorise(full.work, full.size), full.size) if full else (math.inf, size)
+            self._direct = many < few
+        self.seconds = prior + min(few, many)
+        self.setup = COMPILED + 3 * self.seconds
+        self.bytes = (
+            16.0 * size + 32.0 * base.size + 1000.0 * n if self.seconds < math.inf else math.inf
+        )
+
+    def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
+        if self._direct and self._operator.topology.shared(analyse, self._power):
+            try:
+                return Precision(kernel, self._operator, w, columns, self._limit)
+            except np.linalg.LinAlgError:
+                # A search over a high power's parameters stays where it is well conditioned.
+                if self._power > 2 and len(w) > FEW and self._limit == _CONDITION[False]:
+                    raise
+        return self._matrixfree.condition(kernel, w, columns)
+
+    @cached_property
+    def _operator(self) -> ResolventOperator:
+        return ResolventOperator(*self._arguments)
+
+    @cached_property
+    def _matrixfree(self) -> Matrixfree:
+        return Matrixfree(self._operator, self._seed)

@@ -1,0 +1,114 @@
+"""Functions of a symmetric matrix as Chebyshev series, applied to blocks of vectors."""
+
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+import numpy as np
+from scipy.fft import dct
+
+from graphfield.arrays import Array, Indices, Sparse
+from graphfield.linalg.jit import jit
+from graphfield.linalg.lanes import axpy, empty_block, load, store, times
+from graphfield.linalg.threads import slices, spread
+
+MAX_DEGREE = 2**15
+
+
+class Basis(Protocol):
+    """A matrix X with its spectrum in [−1, 1], which is a function of the matrix of interest."""
+
+    def eigenvalue(self, x: Array) -> Array:
+        """The eigenvalue of the matrix of interest where X has the eigenvalue x."""
+
+    def step(
+        self, factor: float, current: Array, older: Array, weight: float, source: Array
+    ) -> None:
+        """Overwrite `older` with factor · X current − older + weight · source."""
+
+
+class Shifted:
+    """A sparse matrix with its spectrum in [low, high], moved onto [−1, 1]."""
+
+    def __init__(self, matrix: Sparse, low: float, high: float) -> None:
+        self._csr = matrix.indptr, matrix.indices, matrix.data
+        self._centre, self._radius = (high + low) / 2, (high - low) / 2
+        self._rows = slices(matrix.shape[0], grain=8_000)
+
+    def eigenvalue(self, x: Array) -> Array:
+        return self._centre + self._radius * x
+
+    def step(
+        self, factor: float, current: Array, older: Array, weight: float, source: Array
+    ) -> None:
+        scale = factor / self._radius
+        terms = scale, -scale * self._centre, current, older, float(weight), source
+        spread(lambda rows: _step(*self._csr, *terms, rows.start, rows.stop), self._rows)
+
+
+def series(
+    function: Callable[[Array], Array], basis: Basis, absolute: float, relative: float
+) -> Array | None:
+    """The coefficients of the shortest series within both tolerances, or None if it is too long.
+
+    >>> from scipy.sparse import eye_array
+    >>> series(np.square, Shifted(eye_array(1).tocsr(), -1, 1), 1e-9, 1e-9).round(9) + 0
+    array([0.5, 0. , 0.5])
+    """
+    size = 64
+    while size <= 2 * MAX_DEGREE:
+        # These points include both ends, where a spectrum can have a narrow peak.
+        values = function(basis.eigenvalue(np.cos(np.linspace(0, np.pi, size + 1))))
+        coefficients = dct(values, type=1) / size
+        coefficients[[0, -1]] /= 2
+        largest = np.abs(values).max()
+        tolerance = max(min(absolute, relative * largest), 1e-13 * largest)
+        magnitudes = np.abs(coefficients) * (np.abs(coefficients) > 1e-15 * largest)
+        length = np.count_nonzero(np.cumsum(magnitudes[::-1]) > tolerance)
+        if length <= size // 2:
+            return np.asarray(coefficients[: max(length, 2)])
+        size *= 4
+    return None
+
+
+def apply_series(basis: Basis, coefficients: Array, block: Array) -> Array:
+    """Σ c_j T_j(X) times a block, by Clenshaw's recurrence."""
+    current, older = empty_block(len(block), block.dtype), empty_block(len(block), block.dtype)
+    np.multiply(block, float(coefficients[-1]), out=current)
+    older.fill(0)
+    for j in range(len(coefficients) - 2, -1, -1):
+        basis.step(2.0 if j else 1.0, current, older, coefficients[j], block)
+        current, older = older, current
+    return current
+
+
+def terms(basis: Basis, block: Array) -> Iterator[Array]:
+    """T_0(X), T_1(X), … times a block. Each term, and the block, is overwritten two steps on."""
+    current, older, factor = block, empty_block(len(block), block.dtype), 1.0
+    older.fill(0)
+    while True:
+        yield current
+        basis.step(factor, current, older, 0.0, current)
+        current, older, factor = older, current, 2.0
+
+
+@jit
+def _step(
+    indptr: Indices,
+    indices: Indices,
+    data: Array,
+    scale: float,
+    shift: float,
+    current: Array,
+    older: Array,
+    weight: float,
+    source: Array,
+    first: int,
+    last: int,
+) -> None:
+    for i in range(first, last):
+        own = load(current, i)
+        product = times(0.0, own)
+        for entry in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+            product = axpy(data[entry], load(current, indices[entry]), product)
+        rest = axpy(-1.0, load(older, i), times(weight, load(source, i)))
+        store(older, i, axpy(scale, product, axpy(shift, own, rest)))

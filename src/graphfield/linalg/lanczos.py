@@ -1,0 +1,75 @@
+"""Extreme eigenvalues and eigenvectors of a symmetric matrix, from products with it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import eigh_tridiagonal
+
+from graphfield.arrays import Array
+from graphfield.linalg.threads import threaded_blas
+
+_BLOCK = 16
+
+
+def extreme_eigenvalues(
+    product: Callable[[Array], Array], start: Array, both: bool
+) -> tuple[float, float]:
+    """The least and the largest Ritz value, once the largest, or both, have stopped moving."""
+    vector, previous = start / np.linalg.norm(start), np.zeros_like(start)
+    diagonal, beside = [], [0.0]
+    ends, check = np.zeros(2), 12
+    while True:
+        image = product(vector) - beside[-1] * previous
+        diagonal.append(vector @ image)
+        image -= diagonal[-1] * vector
+        beside.append(float(np.linalg.norm(image)))
+        exhausted = beside[-1] <= 1e-9 * max(diagonal)
+        if exhausted or len(diagonal) == check:
+            last, ends = ends, eigh_tridiagonal(diagonal, beside[1:-1], eigvals_only=True)[[0, -1]]
+            settled = np.abs(ends - last) <= np.array([0.05, 0.003]) * np.abs(ends)
+            if exhausted or (settled[1] and (settled[0] or not both)):
+                return float(ends[0]), float(ends[1])
+            check += check // 2
+        vector, previous = image / beside[-1], vector
+
+
+class LeadingEigenvectors:
+    """Block Lanczos with full reorthogonalisation, which carries on when more are asked for."""
+
+    def __init__(self, product: Callable[[Array], Array], n: int, most: int) -> None:
+        self._product = product
+        capacity = (4 * most // _BLOCK + 12) * _BLOCK
+        self._basis = np.empty((capacity, n))  # its pages cost nothing until they are written
+        self._projected = np.zeros((capacity, capacity))
+        start = product(np.random.default_rng(0).standard_normal((n, _BLOCK)))
+        self._basis[:_BLOCK] = np.linalg.qr(start)[0].T
+        self._size = 0
+
+    def pairs(self, count: int) -> tuple[Array, Array]:
+        """At most `count` converged eigenvalues, largest first, and their vectors as columns."""
+        with threaded_blas():
+            target = max(2 * count + 2 * _BLOCK, self._size)
+            while True:
+                room = len(self._basis) - 2 * _BLOCK
+                while self._size < target and self._size <= room:
+                    self._extend()
+                size = self._size
+                values, vectors = np.linalg.eigh(self._projected[:size, :size])
+                values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+                residual = self._projected[size : size + _BLOCK, :size] @ vectors
+                good = int(np.cumprod(np.linalg.norm(residual, axis=0) < 1e-3 * values).sum())
+                if good == count or size > room:
+                    return values[:good], self._basis[:size].T @ vectors[:, :good]
+                target = size + max(2 * _BLOCK, count - good)
+
+    def _extend(self) -> None:
+        first, end = self._size, self._size + _BLOCK
+        image = np.ascontiguousarray(self._product(self._basis[first:end].T).T)
+        for start in (max(first - _BLOCK, 0), 0):  # the recurrence, then what rounding left
+            overlap = self._basis[start:end] @ image.T
+            image -= overlap.T @ self._basis[start:end]
+            self._projected[start:end, first:end] += overlap
+        orthonormal, triangle = np.linalg.qr(image.T)
+        self._basis[end : end + _BLOCK] = orthonormal.T
+        self._projected[end : end + _BLOCK, first:end] = triangle
+        self._size = end

@@ -1,0 +1,106 @@
+"""What engines need of a function of the Laplacian."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphfield.arrays import Array, Indices
+from graphfield.graph.topology import LaplacianKind, Topology
+from graphfield.priors.spectra import Root, Spectrum
+
+T = TypeVar("T")
+
+
+class Recent:
+    """Remembers the last few results: a search often returns to the same spectrum."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The result for a key, computed if it is not remembered."""
+        if key in self._results:
+            self._results.move_to_end(key)
+        else:
+            if len(self._results) == self._size:
+                self._results.popitem(last=False)
+            self._results[key] = compute()
+        result: T = self._results[key]
+        return result
+
+
+class Operator:
+    """g(L) P on one graph, where P projects out each component's level.
+
+    An operator serves one set of observed nodes, and one thread at a time.
+    """
+
+    exact = True
+    """Whether `diagonal` is exact at every node, and not an estimate."""
+    single = False
+    """Whether `apply` is quicker in single precision."""
+
+    def __init__(self, topology: Topology, kind: LaplacianKind, observed: Indices) -> None:
+        self.topology, self.kind, self.observed = topology, kind, observed
+        self.null: Array = topology.shared(Topology.null_vectors, kind)
+
+    def traces(self, g: Spectrum) -> Array:
+        """The trace on each component."""
+        return self.topology.total(self.diagonal(g))
+
+    def diagonal(self, g: Spectrum, nodes: Indices | None = None) -> Array:
+        """The diagonal, at the given nodes or at all."""
+        raise NotImplementedError
+
+    def block(self, g: Spectrum) -> Array:
+        """The rows and columns of the observed nodes."""
+        m, levels = len(self.observed), np.zeros(len(self.topology.sizes))
+        block = np.empty((m, m))
+        for start in range(0, m, 64):
+            columns = np.eye(m, min(64, m - start), -start)
+            block[:, start : start + 64] = self.apply(g, levels, columns, 0.0)[self.observed]
+        return block
+
+    def apply(self, g: Spectrum, levels: Array, columns: Array, tolerance: float) -> Array:
+        """(g(L) P + Σ level_c v_c v_cᵀ) times columns, with an error in g within `tolerance`.
+
+        The columns have a row for every node, or for the observed nodes alone.
+        """
+        columns = self.everywhere(columns)
+        return self._apply(g, columns) + self.along_levels(levels, columns)
+
+    def draw(
+        self, g: Spectrum, levels: Array, noise: Array, tolerance: float, rng: np.random.Generator
+    ) -> Array:
+        """Turn columns of white noise into draws with the covariance that `apply` applies."""
+        return self.apply(Root(g), np.sqrt(levels), noise, tolerance)
+
+    def modes(self, count: int) -> tuple[Array, Array] | None:
+        """At least `count` of the least eigenvalues and their vectors, if they are cheap."""
+        return None
+
+    def everywhere(self, columns: Array) -> Array:
+        """Columns on the observed nodes, filled up with zeros. Observed nodes are in order."""
+        if len(columns) == self.topology.n:
+            return columns
+        filled = np.zeros((self.topology.n, columns.shape[1]), columns.dtype)
+        filled[self.observed] = columns
+        return filled
+
+    def along_levels(self, levels: Array, columns: Array) -> Array:
+        """Σ level_c v_c v_cᵀ times the columns."""
+        null = self.null[:, None]
+        amounts = levels[:, None] * self.topology.total(null * columns)
+        return np.asarray(null * self.topology.at_nodes(amounts))
+
+    def _apply(self, g: Spectrum, columns: Array) -> Array:
+        """g(L) P times columns that have a row for every node."""
+        raise NotImplementedError
+
+
+def most_modes(n: int) -> int:
+    """The most eigenvectors that are worth their time and memory."""
+    return min(1024, n // 8, 160_000_000 // n)

@@ -1,0 +1,104 @@
+"""The Gaussian with a polynomial precision, data, and a variance of its own for each level.
+
+The precision is M = Q + W + Σ γ_c v_c v_cᵀ, where Q = (a + bL)^p, W is diagonal, and γ_c gives the
+level v_c the prior variance asked for. Q is singular or nearly so along each v_c, and the last
+term is dense, so neither is factorised. Write f = h + s·v with h zero at the component's anchor.
+The precision A of h is Q + W without the anchor's row and column, which is sparse and no worse
+conditioned than the graph itself. With z the extension of v from the anchor that Q + W leaves at
+rest, and y = A⁻¹v,
+
+    M⁻¹ = A⁻¹ + [z y] N [z y]ᵀ
+
+for a 2 × 2 matrix N per component. This holds for a = 0 and for a level of zero too.
+"""
+
+import numpy as np
+
+from graphfield.arrays import Array
+from graphfield.linalg.cholesky import Cholesky
+from graphfield.operators.pattern import Pattern
+
+
+class Grounded:
+    """One factorisation of M. `solution` is M⁻¹ times the `columns` given, solved alongside."""
+
+    def __init__(
+        self,
+        pattern: Pattern,
+        constant: float,
+        slope: float,
+        levels: Array | float = 0.0,
+        data: Array | float = 0.0,
+        columns: Array | None = None,
+    ) -> None:
+        self._pattern, self._topology = pattern, pattern.topology
+        v, anchors, total = pattern.null, pattern.anchors, pattern.topology.total
+        at_zero = constant**pattern.power
+        entries, coupling = pattern.expand(constant, slope)
+        stiffness, own = entries[pattern.diagonal], np.broadcast_to(at_zero + data, v.shape)
+        entries[pattern.diagonal] = stiffness + own
+        entries[pattern.diagonal[anchors]] = 1
+        self._factor = Cholesky(pattern.symbolic, entries)
+
+        given = np.empty((len(v), 0)) if columns is None else columns
+        solved = self._inner(np.column_stack([own * v, v, stiffness * v, given]))
+        self._zy = np.array([v - solved[:, 0], solved[:, 1]])
+        z, y = self._zy
+        self.condition = float(np.abs(solved[:, 2] / v).max())
+        """An estimate of A's condition number, after scaling."""
+        self.softness = float((y / v).max())
+        """For p = 1, a bound on the norm of A⁻¹."""
+
+        rest = v[anchors] * (own[anchors] * v[anchors] - total(coupling * solved[:, 0]))
+        vz, vy, excess = total(v * z), total(v * y), 1 - levels * at_zero
+        determinant = rest * (levels + excess * vy) + excess * vz**2
+        if not np.all(determinant > 0):
+            raise np.linalg.LinAlgError("The precision is not positive definite.")
+        self._n = np.array([levels + excess * vy, -excess * vz, -excess * rest]) / determinant
+        self._vy = vy
+        self.log_terms: Array = self._factor.log_pivots
+        """These add up, over a component, to the log of det M times its level."""
+        self.log_terms[anchors] = np.log(determinant / v[anchors] ** 2)
+        self.solution = solved[:, 3:] + self._correction(given)
+
+    def solve(self, columns: Array) -> Array:
+        """M⁻¹ times the columns."""
+        return self._inner(columns.astype(float)) + self._correction(columns)
+
+    def variances(self) -> Array:
+        """The diagonal of M⁻¹."""
+        inner = self._factor.inverse_diagonal()
+        inner[self._pattern.anchors] = 0
+        (z, y), (zz, zy, yy) = self._zy, map(self._topology.at_nodes, self._n)
+        return np.asarray(inner + zz * z * z + 2 * zy * z * y + yy * y * y)
+
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        """Columns from N(0, M⁻¹)."""
+        topology, (zz, zy, yy) = self._topology, self._n
+        draws = self._factor.colour(rng.standard_normal((topology.n, count)))
+        draws[self._pattern.anchors] = 0
+        # N is indefinite. Removing the draw's part along y leaves a definite matrix to add.
+        inverse = np.divide(1, self._vy, out=np.zeros_like(self._vy), where=self._vy > 0)
+        values, vectors = np.linalg.eigh(np.array([[zz, zy], [zy, yy + inverse]]).T)
+        roots = vectors * np.sqrt(values.clip(0))[:, None]
+        amounts = roots @ rng.standard_normal((len(zz), 2, count))
+        amounts[:, 1] -= inverse[:, None] * topology.total(self._pattern.null[:, None] * draws)
+        return draws + self._combine(amounts[:, 0], amounts[:, 1])
+
+    def _inner(self, columns: Array) -> Array:
+        columns[self._pattern.anchors] = 0
+        return self._factor.solve(columns)
+
+    def _correction(self, columns: Array) -> Array:
+        if len(self._vy) == 1:
+            on_z, on_y = (self._zy @ columns)[:, None]
+        else:
+            on_z, on_y = (self._topology.total(vector[:, None] * columns) for vector in self._zy)
+        zz, zy, yy = self._n[..., None]
+        return self._combine(zz * on_z + zy * on_y, zy * on_z + yy * on_y)
+
+    def _combine(self, of_z: Array, of_y: Array) -> Array:
+        if len(self._vy) == 1:
+            return np.asarray(self._zy.T @ np.vstack([of_z, of_y]))
+        (z, y), at_nodes = self._zy[..., None], self._topology.at_nodes
+        return np.asarray(z * at_nodes(of_z) + y * at_nodes(of_y))

@@ -1,0 +1,97 @@
+"""The sparse structure of a polynomial in the Laplacian, analysed once per graph and degree."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from graphfield.arrays import Array, Sparse
+from graphfield.graph.topology import LaplacianKind, Topology
+from graphfield.linalg.ordering import fill_reducing_order, widened_order
+from graphfield.linalg.symbolic import Symbolic
+from graphfield.memory import memory_limit
+
+MAX_POWER = 8
+
+
+def may_have_separators(topology: Topology) -> bool:
+    """A quick test that spares large expanders the cost of being ordered.
+
+    A level of a breadth-first search is a separator. The widest one holds a good share of an
+    expander's nodes, and that matters unless the graph is nearly a tree.
+    """
+    cycles = topology.adjacency.nnz // 2 - topology.n + len(topology.sizes)
+    if min(topology.n, cycles) < 10_000:
+        return True
+    start = int(np.argmax(topology.components == topology.sizes.argmax()))
+    hops = csgraph.dijkstra(topology.adjacency, indices=start, unweighted=True)
+    widest = np.bincount(hops[np.isfinite(hops)].astype(np.intp)).max()
+    return bool(widest < max(3_000, 5 * topology.n ** (2 / 3)))
+
+
+def _powers(topology: Topology, power: int) -> Sparse | None:
+    """(A + I)^power as a pattern, or None if that is too full to be of use."""
+    if power == 1:
+        return sparse.csr_array(topology.adjacency + sparse.eye_array(topology.n), dtype=bool)
+    step, lower = topology.shared(_powers, 1), topology.shared(_powers, power - 1)
+    if lower is None or step is None:
+        return None
+    # By symmetry, the product takes this many operations, and has no more entries.
+    operations = np.diff(lower.indptr).astype(float) @ np.diff(step.indptr)
+    if min(operations, topology.n**2) * 30 > memory_limit():
+        return None
+    return lower @ step
+
+
+def analyse(topology: Topology, power: int) -> Symbolic | None:
+    """The symbolic factorisation of L^power, or None if even its pattern is too large."""
+    pattern = topology.shared(_powers, power)
+    if pattern is None:
+        return None
+    if power == 1:
+        return Symbolic(pattern, fill_reducing_order(topology.adjacency))
+    base = topology.shared(analyse, 1)
+    assert base is not None
+    order = widened_order(topology.adjacency, base, power)
+    return Symbolic(pattern, order)
+
+
+class Pattern:
+    """The entries of L⁰ … L^power, with one *anchor* node of each component cut out."""
+
+    def __init__(self, topology: Topology, kind: LaplacianKind, power: int) -> None:
+        symbolic = topology.shared(analyse, power)
+        assert symbolic is not None
+        self.topology, self.symbolic, self.power = topology, symbolic, power
+        self.laplacian: Sparse = topology.shared(Topology.laplacian, kind)
+        self.null: Array = topology.shared(Topology.null_vectors, kind)
+        if kind == "normalized":  # an island's level is its null vector, like any other's
+            self.laplacian = self.laplacian - sparse.diags_array(1.0 * (topology.degrees == 0))
+
+        # The best connected node is the best ground.
+        best = np.zeros(len(topology.sizes))
+        np.maximum.at(best, topology.components, topology.degrees)
+        eligible = np.flatnonzero(topology.degrees == best[topology.components])
+        self.anchors = np.empty(len(best), np.intp)
+        self.anchors[topology.components[eligible]] = eligible
+        is_anchor = np.zeros(topology.n, bool)
+        is_anchor[self.anchors] = True
+
+        self.diagonal = symbolic.diagonal_entries
+        self._terms = np.empty((power, symbolic.fronts.entry_start[-1]))
+        self._couplings = np.empty((power, topology.n))
+        matrix = self.laplacian
+        for j in range(power):
+            matrix = matrix @ self.laplacian if j else matrix
+            self._terms[j], self._couplings[j] = symbolic.entries_of(matrix), matrix @ is_anchor
+        self._terms[:, symbolic.entries_beside(is_anchor)] = 0
+
+    def expand(self, constant: float, slope: float) -> tuple[Array, Array]:
+        """(constant + slope · L)^power without its constant term.
+
+        Returns the entries away from the anchors, and the anchors' columns added together.
+        """
+        p = self.power
+        weights = [math.comb(p, j) * constant ** (p - j) * slope**j for j in range(1, p + 1)]
+        return np.dot(weights, self._terms), np.dot(weights, self._couplings)

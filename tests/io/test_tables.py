@@ -149,8 +149,25 @@ def test_mixed_notations_do_not_turn_measurements_into_classes(file):
 def test_class_codes_may_stand_beside_a_word(file):
     table = read_table(file("node,rooms\na,1\nb,2\nc,3+\n"))
     assert table[find_column(table, "rooms", "nodes.csv")].tolist() == ["1", "2", "3+"]
+    assert "since it has '3+' among numbers" in table.attrs["notes"][0]
 
 
 def test_a_gap_in_the_first_column_points_to_the_id_option(file):
     with pytest.raises(gf.InputError, match=r"Line 3 lacks an id.*not in 'y'.*--id"):
         read_table(file("y,node\n1.5,a\n,b\n"))
+
+
+def test_quoted_decimal_commas_make_a_point_a_thousands_separator(file):
+    table = read_table(file('node,y,count\na,"61,5",1.200\nb,2,7\n'))
+    assert table.to_dict("list") == {"y": [61.5, 2], "count": [1200, 7]}
+
+
+def test_a_cover_sheet_is_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"Read me": ["Exported today"]}).to_excel(
+            book, sheet_name="Cover", index=False
+        )
+        pd.DataFrame({"y": [1.5]}, index=["a"]).to_excel(book, sheet_name="Data")
+    table = read_table(tmp_path / "a.xlsx")
+    assert table.to_dict() == {"y": {"a": 1.5}}
+    assert table.attrs["notes"] == ("Read the sheet 'Data', of 2 in the workbook.",)

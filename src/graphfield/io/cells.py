@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 from unicodedata import normalize
 
@@ -20,6 +20,7 @@ MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL
 _NO_NUMBER = MISSING | {"None", "none", "null", "na", "NAN", "."}
 """Marks for a missing value among numbers. Elsewhere they may well be labels."""
 
+_MOST_STRAYS = 5
 _MOST_COMPARED = 20_000
 """More names than this were not typed by hand."""
 
@@ -201,5 +202,8 @@ def _labels(cells: Sequence[str], name: str, notes: list[str]) -> Array:
         notes.append(f"Kept 'NA' as a label in column {name}, where blanks mark what is missing.")
     if marks := sorted(gaps - {""}):
         notes.append(f"Took {listed(marks)} in column {name} to mean missing.")
+    words = list(islice(filter(is_word, labels), _MOST_STRAYS + 1))
+    if 0 < len(words) <= _MOST_STRAYS and 2 * len(words) < len(labels):
+        notes.append(f"Read column {name} as labels, since it has {listed(words)} among numbers.")
     notes += note_twins(labels, f"Column {name}", "label")
     return np.array([np.nan if cell in gaps else cell for cell in cells], dtype=object)

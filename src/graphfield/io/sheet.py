@@ -32,6 +32,7 @@ _PREAMBLE = 20
 # "#python" may be an id, so a comment's mark is followed by a space or another mark.
 _COMMENT = re.compile(r"^(?:[#%](?:[ \t#%].*)?|```\w*)$", re.MULTILINE)
 _LINE = re.compile(r".*\n|.+")
+_QUOTED_DECIMALS = re.compile(r',(?<=\d,)\d+"')
 _SPACES = " "
 """As a separator, any run of spaces and tabs."""
 
@@ -91,16 +92,19 @@ class Sheet:
 
     @classmethod
     def from_workbook(cls, data: bytes) -> Self:
-        """Find the table in the first sheet of an Excel workbook."""
+        """Find the table in the first sheet of an Excel workbook that has two columns."""
         require("openpyxl", "formats")
         with reading_as("an Excel workbook"):
             check_archive(data)
             with pd.ExcelFile(BytesIO(data), engine="openpyxl") as book:
                 names = book.sheet_names
-                cells = pd.read_excel(book, header=None, dtype=object, na_filter=False)
+                for name in names:
+                    cells = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
+                    if cells.shape[1] > 1:
+                        break
         sheet = cls(cells.to_csv(header=False, index=False, quoting=csv.QUOTE_ALL), ",")
         if len(names) > 1:
-            sheet.notes.append(f"Read the first of {len(names)} sheets, {shown(names[0])}.")
+            sheet.notes.append(f"Read the sheet {shown(name)}, of {len(names)} in the workbook.")
         return sheet
 
     def rows(self, header: bool, ids: Sequence[int] = ()) -> tuple[pd.DataFrame, list[str]]:
@@ -127,9 +131,14 @@ class Sheet:
             blank = blank[is_blank(rows[at].iloc[blank])] if len(blank) else blank
         return rows.drop(rows.index[blank]) if len(blank) else rows, spellings
 
+    def _may_have_decimal_commas(self) -> bool:
+        """If so, 1.200 is not a plain number."""
+        if self.separator == ",":
+            return '"' in self._text and _QUOTED_DECIMALS.search(self._text) is not None
+        return self.separator == ";" or "," in self._text
+
     def _parse(self, start: int, types: dict[int, Any]) -> pd.DataFrame:
-        # Where commas may be decimal marks, 1.200 is not a plain number.
-        if self.separator == ";" or (self.separator != "," and "," in self._text):
+        if self._may_have_decimal_commas():
             types = dict.fromkeys(range(self._fields), object) | types
         options: dict[str, Any] = {
             "sep": r"\s+" if self.separator == _SPACES else self.separator,

@@ -1,0 +1,6 @@
+"""``python -m graphfield``."""
+
+from graphfield.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""``graphfield plan``."""
+
+import math
+from pathlib import Path
+
+from graphfield.cli.inputs import load
+from graphfield.cli.outputs import check_outputs, put_table
+from graphfield.cli.request import Request
+from graphfield.cli.streams import answer, say
+from graphfield.graph.phrases import counted
+from graphfield.posterior.core import Posterior
+from graphfield.report.advice import next_nodes
+
+_NEXT = 10
+
+
+def advise(request: Request, count: int | None, error: float | None, out: Path | None) -> None:
+    """List the nodes to measure next, say how many observations an error takes, or do both."""
+    check_outputs({"--out": out}, request.files)
+    posterior = load(request).fit()
+    if not request.quiet:
+        say(posterior.summary() + "\n")
+    listing = count is not None or error is None or out is not None
+    if listing:
+        wanted = count or _NEXT
+        table = next_nodes(posterior, wanted)
+        put_table(table, out)
+        if len(table) < wanted:
+            say(f"The graph has {counted(len(table), 'node')} without an observation.")
+    if error is not None:
+        (say if listing and out is None else answer)(_effort(posterior, error))
+
+
+def _effort(posterior: Posterior, error: float) -> str:
+    """How many more observations bring the root mean posterior variance down to `error`."""
+    now, more = math.sqrt(posterior.forecast([0])[0]), posterior.needed(error)
+    state = f"The typical sd is now {now:.3g}"
+    if "predictive_sd" not in posterior.to_frame():
+        state += ", before the link"
+    if more is None:
+        return f"{state}. An error of {error:g} cannot be reached by observing more."
+    if more == 0:
+        return f"{state}. An error of {error:g} needs no more observations."
+    return (
+        f"{state}. An error of {error:g} needs about {counted(more, 'more observation')} at "
+        "random nodes, and fewer at those that --next lists."
+    )

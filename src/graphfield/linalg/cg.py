@@ -47,7 +47,9 @@ def conjugate_gradients(
     x, residual = np.zeros_like(b), b.copy()
     direction = precondition(residual).copy()
     norms = size = _dots(residual, direction)
-    energy, steps, ratios = np.zeros_like(size), [], []
+    energy = np.zeros_like(size)
+    steps: list[Array] = []
+    ratios: list[Array] = []
     for _ in range(_MAX_ITERATIONS):
         active = size > relative * energy
         if not active.any():

@@ -28,7 +28,7 @@ def empty_block(rows: int, dtype: Any) -> Array:
     """An uninitialised block whose rows are aligned with cache lines."""
     raw = np.empty((rows + 1) * LINE, np.uint8)
     start = -raw.ctypes.data % LINE
-    return raw[start : start + rows * LINE].view(dtype).reshape(rows, width(dtype))
+    return np.asarray(raw[start : start + rows * LINE].view(dtype).reshape(rows, width(dtype)))
 
 
 def by_blocks(
@@ -58,11 +58,12 @@ class _Lanes(types.Type):
         super().__init__(f"Lanes({scalar})")
 
 
-@register_model(_Lanes)  # type: ignore[untyped-decorator]
+@register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Lanes) -> None:
         element = manager.lookup(lanes.scalar).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, 8 * LINE // lanes.scalar.bitwidth))
+        vector = ir.VectorType(element, 8 * LINE // lanes.scalar.bitwidth)
+        super().__init__(manager, lanes, vector)  # type: ignore[no-untyped-call]
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,6 +1,5 @@
 """All that a sparse Cholesky factorisation can know from the pattern alone."""
 
-import heapq
 from functools import cached_property
 from typing import NamedTuple
 
@@ -84,9 +83,8 @@ class Symbolic:
         done = np.concatenate([[0], np.cumsum(self._work)])
         subtree = done[1:] - done[np.arange(count) + 1 - size]
         share = self.work / (3 * thread_count())
-        top = sorted(
-            heapq.nlargest(16 * thread_count(), np.flatnonzero(subtree > share), key=subtree.item)
-        )
+        large = np.flatnonzero(subtree > share)
+        top: list[int] = sorted(large[np.argsort(-subtree[large])[: 16 * thread_count()]].tolist())
         # Between two top supernodes lie whole subtrees; cut them where a share is full.
         roots = np.flatnonzero(np.isin(self.parent, [-1, *top]))
         cuts, last = {0, count, *top, *(s + 1 for s in top)}, 0

@@ -55,7 +55,7 @@ class Grounded:
         if not np.all(determinant > 0):
             raise np.linalg.LinAlgError("The precision is not positive definite.")
         self._n = np.array([levels + excess * vy, -excess * vz, -excess * rest]) / determinant
-        self._vy = vy
+        self._vy, self._level_share = vy, levels / determinant
         self.log_terms: Array = self._factor.log_pivots
         """These add up, over a component, to the log of det M times its level."""
         self.log_terms[anchors] = np.log(determinant / v[anchors] ** 2)
@@ -74,16 +74,17 @@ class Grounded:
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         """Columns from N(0, M⁻¹)."""
-        topology, (zz, zy, yy) = self._topology, self._n
+        topology, (zz, zy, _) = self._topology, self._n
         draws = self._factor.colour(rng.standard_normal((topology.n, count)))
         draws[self._pattern.anchors] = 0
-        # N is indefinite. Removing the draw's part along y leaves a definite matrix to add.
-        inverse = np.divide(1, self._vy, out=np.zeros_like(self._vy), where=self._vy > 0)
-        values, vectors = np.linalg.eigh(np.array([[zz, zy], [zy, yy + inverse]]).T)
-        roots = vectors * np.sqrt(values.clip(0))[:, None]
-        amounts = roots @ rng.standard_normal((len(zz), 2, count))
-        amounts[:, 1] -= inverse[:, None] * topology.total(self._pattern.null[:, None] * draws)
-        return draws + self._combine(amounts[:, 0], amounts[:, 1])
+        # N is indefinite. Removing the draw's part along y leaves a definite matrix to add, and
+        # these are its Cholesky factor's entries. An island has no y.
+        inverse, first = _ratio(1.0, self._vy), np.sqrt(zz.clip(0))
+        cross, second = _ratio(zy, first), np.sqrt(inverse * _ratio(self._level_share, zz))
+        one, other = rng.standard_normal((2, len(zz), count))
+        along = topology.total(self._pattern.null[:, None] * draws)
+        of_y = cross[:, None] * one + second[:, None] * other - inverse[:, None] * along
+        return draws + self._combine(first[:, None] * one, of_y)
 
     def _inner(self, columns: Array) -> Array:
         columns[self._pattern.anchors] = 0
@@ -102,3 +103,8 @@ class Grounded:
             return np.asarray(self._zy.T @ np.vstack([of_z, of_y]))
         (z, y), at_nodes = self._zy[..., None], self._topology.at_nodes
         return np.asarray(z * at_nodes(of_z) + y * at_nodes(of_y))
+
+
+def _ratio(top: Array | float, bottom: Array) -> Array:
+    """The quotient, or zero where there is none."""
+    return np.asarray(np.divide(top, bottom, out=np.zeros_like(bottom), where=bottom > 0))

@@ -19,6 +19,7 @@ from graphfield.graph.phrases import counted, shown
 from graphfield.inference.result import Result
 from graphfield.linalg.threads import serial_blas
 from graphfield.memory import check_memory
+from graphfield.planning.planner import Planner
 from graphfield.posterior.scales import Scale, scale_of, z_score
 from graphfield.posterior.summary import Summary, summarise
 
@@ -165,6 +166,24 @@ class Posterior:
                 draws[rows] = self._data.restore(part).transpose(2, 0, 1)
         return draws[..., 0] if draws.shape[2] == 1 else draws
 
+    def suggest(self, k: int) -> pd.Index:
+        """The k unobserved ids that, one after another, most reduce the mean posterior variance."""
+        return self.graph.nodes[self._data.order[self._planner.suggest(whole_number("k", k))]]
+
+    def forecast(self, extra: Any) -> Array:
+        """The mean of ``sd**2`` expected after each number in `extra` of further observations.
+
+        They fall at random nodes, drawn with replacement.
+        """
+        return self._planner.forecast(extra)
+
+    def needed(self, error: float) -> int | None:
+        """How many more observations at random nodes bring the root of `forecast` to `error`.
+
+        None means that a billion would not.
+        """
+        return self._planner.needed(error)
+
     def summary(self) -> Summary:
         """What was read and assumed, whether the graph helps, and how well the fit predicts."""
         return summarise(self, self._data, self._result)
@@ -204,6 +223,10 @@ class Posterior:
     def _scale(self) -> Scale:
         estimates = {name: float(x.mean()) for name, x in self._result.hyperparameters.items()}
         return scale_of(self._data, self._result.moments, estimates)
+
+    @cached_property
+    def _planner(self) -> Planner:
+        return Planner(self._result, self._choice)
 
     def _draws(self, n: int, rng: np.random.Generator) -> Iterator[tuple[Any, Array]]:
         """Which draws each component makes, and those draws."""

@@ -1,0 +1,1 @@
+"""Where to observe next, and how much more to observe."""

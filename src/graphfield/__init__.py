@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from graphfield.errors import InputError
 
 if TYPE_CHECKING:
-    from graphfield import estimators, graphs, likelihoods, priors, theory
+    from graphfield import estimators, graphs, likelihoods, plots, priors, theory
     from graphfield.fitting import fit
     from graphfield.geometry import dimension
     from graphfield.graph.core import Graph
@@ -29,6 +29,7 @@ __all__ = [
     "graphs",
     "likelihoods",
     "load",
+    "plots",
     "priors",
     "read_graph",
     "theory",

@@ -13,7 +13,7 @@ def measure(path: Path, weight: str, plot: Path | None) -> None:
     """Print the dimension of a graph, and draw the line that it comes from."""
     check_outputs({"--plot": plot}, [path])
     if plot is not None:
-        from graphfield.plots.canvas import check_picture_path, new_axes, save_picture
+        from graphfield.plots.canvas import check_picture_path, new_figure, save_picture
 
         check_picture_path(plot)
     graph = load_graph(path, weight)
@@ -23,4 +23,6 @@ def measure(path: Path, weight: str, plot: Path | None) -> None:
         result = dimension(graph)
     answer(str(result))
     if plot is not None:
-        save_picture(result.plot(new_axes()).figure, plot)
+        figure = new_figure(shown=False)
+        result.plot(figure.subplots())
+        save_picture(figure, plot)

@@ -8,6 +8,7 @@ from graphfield.cli.outputs import check_outputs, put_table
 from graphfield.cli.request import Request
 from graphfield.cli.streams import answer, say
 from graphfield.graph.phrases import counted
+from graphfield.plots.diagnostics import error_name
 from graphfield.posterior.core import Posterior
 from graphfield.report.advice import next_nodes
 
@@ -34,9 +35,7 @@ def advise(request: Request, count: int | None, error: float | None, out: Path |
 def _effort(posterior: Posterior, error: float) -> str:
     """How many more observations bring the root mean posterior variance down to `error`."""
     now, more = math.sqrt(posterior.forecast([0])[0]), posterior.needed(error)
-    state = f"The typical sd is now {now:.3g}"
-    if "predictive_sd" not in posterior.to_frame():
-        state += ", before the link"
+    state = f"The {error_name(posterior)} is now {now:.3g}"
     if more is None:
         return f"{state}. An error of {error:g} cannot be reached by observing more."
     if more == 0:

@@ -8,9 +8,9 @@ from textbook import delaunay
 
 from graphfield import graphs
 from graphfield.linalg import chebyshev
+from graphfield.linalg.blocks import by_blocks
 from graphfield.linalg.density import SpectralDensity
 from graphfield.linalg.lanczos import LeadingEigenvectors, extreme_eigenvalues
-from graphfield.linalg.lanes import by_blocks
 
 N = 400
 LAPLACIAN = delaunay(N)[0].laplacian()

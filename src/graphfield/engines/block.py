@@ -16,11 +16,11 @@ _CHUNK = 2**24
 class Block(Kriging):
     """Exact, apart from the unobserved nodes' variances under an operator that is not."""
 
-    accuracy = 1e-8
     logdet_error = 0.0
 
     def __init__(self, covariance: Covariance, w: Array, columns: Array, seed: int) -> None:
         super().__init__(covariance, w, seed)
+        self.accuracy = 1e-8 if covariance.operator.precise else 1e-4
         self._block = covariance.block()
         b = self._block * self._root
         b *= self._root.T
@@ -60,7 +60,8 @@ class Block(Kriging):
     def _inverse(self, columns: Array, rough: bool) -> Array:
         if not len(columns):
             return columns
-        return np.asarray(cho_solve((self._factor.T, False), columns, check_finite=False))
+        solved = cho_solve((self._factor.T, False), columns, check_finite=False)
+        return np.asarray(solved, columns.dtype)
 
     @cached_property
     def _sharp(self) -> Array:

@@ -9,6 +9,9 @@ from graphfield.operators.base import Operator
 from graphfield.priors.dense import scaled_block
 from graphfield.priors.kernel import Kernel, Scaling
 
+_SINGLE_RANGE = 2e4
+"""The largest ratio of signal to noise at which single precision is enough."""
+
 
 class Covariance:
     """K = S (g(L) P + Σ level_c v_c v_cᵀ) S, for data of precisions w.
@@ -23,9 +26,15 @@ class Covariance:
         self.gain = float(np.sum(w * self.observed_scale**2) / self.n)
         """A mode's ratio of signal to noise, per unit of g."""
         scale = self.observed_scale if len(w) else self.scale
-        self._unit = 1 / float(
-            np.mean(scale**2 * np.maximum(w if len(w) else 0, 1 / kernel.variance))
-        )
+        precisions = scale**2 * np.maximum(w if len(w) else 0, 1 / kernel.variance)
+        self._unit = 1 / float(max(precisions.mean(), precisions.max() / 30))
+
+    @property
+    def dtype(self) -> type:
+        """Single precision, where it is quicker and resolves the noise beside the prior."""
+        peak = self.operator.single_peak(self.scaling.g)
+        level = self.scaling.levels[self.operator.topology.sizes.argmax()]
+        return np.float32 if max(peak, level / 100) < _SINGLE_RANGE * self._unit else float
 
     @cached_property
     def scale(self) -> Array:
@@ -36,16 +45,14 @@ class Covariance:
 
     def block(self) -> Array:
         """K at the observed nodes."""
-        operator = self.operator
-        return scaled_block(
-            self.scaling, operator.topology, operator.block(self.scaling.g), self.observed
-        )
+        block = self.operator.block(self.scaling.g, 3e-4 * self._unit)
+        return scaled_block(self.scaling, self.operator.topology, block, self.observed)
 
     def diagonal(self) -> Array:
         """The prior variances."""
         scaling, at_nodes = self.scaling, self.operator.topology.at_nodes
         level = at_nodes(scaling.levels) * scaling.null**2
-        return np.asarray(self.scale**2 * (self.operator.diagonal(scaling.g) + level))
+        return np.asarray(self.scale**2 * (self.operator.exact_diagonal(scaling.g) + level))
 
     def unscaled(self, columns: Array, accuracy: float) -> Array:
         """S⁻¹ K S⁻¹ times columns on all nodes, or on the observed ones."""
@@ -62,7 +69,7 @@ class Covariance:
     def draw(self, count: int, rng: np.random.Generator, dtype: type = float) -> Array:
         """Columns from N(0, K)."""
         noise = rng.standard_normal((self.n, count), dtype=np.dtype(dtype))
-        tolerance = 0.003 * self._unit**0.5
+        tolerance = 0.02 * self._unit**0.5
         draws = self.operator.draw(self.scaling.g, self.scaling.levels, noise, tolerance, rng)
         draws *= self.scale[:, None].astype(draws.dtype)
         return draws

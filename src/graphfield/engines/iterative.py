@@ -1,18 +1,18 @@
 """Condition on many observations, by conjugate gradients and stochastic Lanczos quadrature."""
 
+from functools import cached_property, partial
+
 import numpy as np
 
 from graphfield.arrays import Array
 from graphfield.engines.covariance import Covariance
-from graphfield.engines.kriging import DRAWS, Kriging
+from graphfield.engines.kriging import DRAWS, ROUGH, Kriging
 from graphfield.engines.low_rank import LowRank
+from graphfield.linalg.blocks import add_rows, by_blocks, empty_block, scale_rows, width
 from graphfield.linalg.cg import Solution, conjugate_gradients
 
-_ENERGY = 0.02
-"""The error allowed in a quadratic form, where one observation adds about 1."""
-
-_SINGLE_RANGE = 1e4
-"""The largest ratio of signal to noise at which single precision is enough."""
+_MISFIT = 1e-6
+"""The relative error allowed in a quadratic form, or 0.02 nats if that is more."""
 
 
 class Iterative(Kriging):
@@ -24,49 +24,71 @@ class Iterative(Kriging):
         self, covariance: Covariance, w: Array, columns: Array, seed: int, guide: LowRank
     ) -> None:
         super().__init__(covariance, w, seed)
-        m, count, scaling = len(w), columns.shape[1], covariance.scaling
-        self._guide, self._weight = guide, self._root * covariance.observed_scale[:, None]
-        self.accuracy = min(3e-3, 0.1 / np.sqrt(m))
-        strongest = np.mean(self._weight**2) * max(1.0, scaling.levels.max())
-        # Besag's spectrum has no level to bound it.
-        if covariance.operator.single and scaling.levels.min() > 0 and strongest < _SINGLE_RANGE:
-            self.dtype = np.float32
+        m = len(w)
+        self._guide, self._weight = guide, np.sqrt(w) * covariance.observed_scale
+        self.accuracy = min(0.01, 0.5 / np.sqrt(m))
+        self._relative = max(_MISFIT, min(0.02 / m, 1e-5))
+        data, back = _orthonormal(self._root * columns)
+        count, step = data.shape[1], width(self.dtype)
 
         # The same probes at every call make the evidence a smooth function of the parameters.
         rng = np.random.default_rng(seed)
-        probes = 16 * -(-(count + (8 if m > 20_000 else 24)) // 16) - count
+        probes = (
+            step * -(-(columns.shape[1] + (6 if m > 20_000 else 24)) // step) - columns.shape[1]
+        )
         noise = guide.colour(2.0 * rng.integers(2, size=(m, probes), dtype=np.int8) - 1, rng)
-        b = self._root * columns
-        size = np.sqrt(np.mean(b**2, axis=0)) + 1e-300
-        found = self._run(np.hstack([b / size, noise]).astype(self.dtype), _ENERGY / m)
-        x, residual = size * found.x[:, :count], size * found.residual[:, :count]
-        gram = b.T @ x + x.T @ residual
+        b = np.hstack([data, noise])
+        found = self._run(b.astype(self.dtype), self._relative, self.accuracy)
+
+        # One precise product removes the first-order error of all the quick ones.
+        x = found.x.astype(float)
+        residual = b - by_blocks(partial(self._product, accuracy=0.01 / m), x)
+        gram = back.T @ (data.T @ x[:, :count] + x[:, :count].T @ residual[:, :count]) @ back
         self.gram: Array = (gram + gram.T) / 2
-        estimates = np.array([found.log_quadrature(count + j) for j in range(probes)])
+        missed = (found.residual - residual)[:, count:]
+        estimates = found.log_quadratures[count:]
+        estimates += np.einsum("ij,ij->j", missed, guide.precondition(noise))
         self.logdet = guide.logdet + float(estimates.mean())
         self.logdet_error = float(estimates.std(ddof=1) / np.sqrt(probes))
-        self._weights = self._root * x
+        self._weights = self._root * (x[:, :count] @ back)
 
     def means(self, everywhere: bool) -> Array:
-        means = self._covariance.apply(self._weights, self.accuracy)
-        return means if everywhere else means[self._covariance.observed]
+        return self._means if everywhere else self._means[self._covariance.observed]
 
     def variances(self, everywhere: bool, effort: float = 1.0) -> Array:
         variances = self._sampled_variances(effort)
         return variances if everywhere else variances[self._covariance.observed]
 
+    @cached_property
+    def _means(self) -> Array:
+        return self._covariance.apply(self._weights, self.accuracy)
+
     def _inverse(self, columns: Array, rough: bool) -> Array:
-        # A draw's error has about logdet / 3 degrees of freedom, and may be off by 1% of them.
-        energy = max(_ENERGY, self.logdet / 300) if rough else _ENERGY
-        return self._run(columns, energy / len(columns)).x
+        if not rough:
+            return self._run(columns, self._relative, self.accuracy).x
+        # A draw's error has about logdet / 3 degrees of freedom, and may be off by 2% of them.
+        return self._run(columns, max(self._relative, self.logdet / 150 / len(columns)), ROUGH).x
 
-    def _run(self, b: Array, relative: float) -> Solution:
-        covariance, weight = self._covariance, self._weight.astype(b.dtype)
-
-        def product(x: Array) -> Array:
-            image = covariance.unscaled(weight * x, self.accuracy).take(covariance.observed, 0)
-            image *= weight
-            image += x
-            return image
-
+    def _run(self, b: Array, relative: float, accuracy: float) -> Solution:
+        product = partial(self._product, accuracy=accuracy)
         return conjugate_gradients(product, self._guide.precondition, b, relative)
+
+    def _product(self, block: Array, accuracy: float) -> Array:
+        """B times a block."""
+        covariance, image = self._covariance, empty_block(len(block), block.dtype)
+        scale_rows(self._weight, block, image)
+        spread_out = np.ascontiguousarray(covariance.unscaled(image, accuracy), block.dtype)
+        add_rows(self._weight, spread_out, covariance.observed, block, image)
+        return image
+
+
+def _orthonormal(columns: Array) -> tuple[Array, Array]:
+    """Q and R with columns = Q R, and QᵀQ = m I.
+
+    What the covariates leave of y is then solved as accurately as y, however small it is.
+    """
+    gram = columns.T @ columns / len(columns)
+    sizes = np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1))
+    values, vectors = np.linalg.eigh(gram / np.outer(sizes, sizes))
+    roots, vectors = np.sqrt(values[values > 1e-14]), vectors[:, values > 1e-14]
+    return columns @ (vectors / roots / sizes[:, None]), (vectors * roots).T * sizes

@@ -12,6 +12,9 @@ from graphfield.linalg.threads import spread
 DRAWS = 448
 """They put 99% of the standard deviations within 9% of the truth."""
 
+ROUGH = 0.03
+"""The accuracy of the products behind a draw. Its variance errs by the square of this."""
+
 _BATCH = 16
 
 
@@ -19,11 +22,10 @@ class Kriging(ABC):
     """The posterior in its covariance form."""
 
     accuracy: float
-    dtype: type = float
 
     def __init__(self, covariance: Covariance, w: Array, seed: int) -> None:
         self._covariance, self._w, self._root = covariance, w, np.sqrt(w)[:, None]
-        self._seed = seed
+        self._seed, self.dtype = seed, covariance.dtype
 
     @abstractmethod
     def _inverse(self, columns: Array, rough: bool) -> Array:
@@ -33,15 +35,18 @@ class Kriging(ABC):
         return self._update(self._covariance.apply(columns, self.accuracy), 0.0, rough=False)
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
-        sizes = np.diff([*range(0, count, _BATCH), count])
+        batch = _BATCH * max(1, 20_000 // self._covariance.n)
+        sizes = np.diff([*range(0, count, batch), count])
         batches = zip(sizes, rng.spawn(len(sizes)), strict=True)
-        return np.hstack([self._errors(*batch)[0] for batch in batches])
+        return np.hstack([self._errors(*each)[0] for each in batches], dtype=float)
 
     def _update(self, prior: Array, noise: Array | float, rough: bool) -> Array:
         """What is left of fields once their noisy values have been used to predict them."""
         root = self._root.astype(prior.dtype)
         weights = root * self._inverse(root * prior[self._covariance.observed] + noise, rough)
-        return np.asarray(prior - self._covariance.apply(weights, self.accuracy))
+        return np.asarray(
+            prior - self._covariance.apply(weights, ROUGH if rough else self.accuracy)
+        )
 
     def _errors(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Posterior draws by Matheron's rule, and the standardised noise behind them."""
@@ -53,8 +58,8 @@ class Kriging(ABC):
         """Mean squares of draws, and at observed nodes a better estimate.
 
         There, with h = w · variance, a draw's error has the variance h/w and its residual the
-        variance (1 − h)/w, independently. Weighing the two gives an h within (0, 1) that is accurate
-        at both ends, so leave-one-out variances, h/(w (1 − h)), are too.
+        variance (1 − h)/w, independently. Weighing the two gives an h within (0, 1) that is
+        accurate at both ends, so leave-one-out variances, h/(w (1 − h)), are too.
         """
         observed, batches = self._covariance.observed, math.ceil(effort * DRAWS / _BATCH)
         # Each point of a design has draws of its own, so that their errors average out.
@@ -69,10 +74,9 @@ class Kriging(ABC):
                 residual_total += np.einsum("ij,ij->i", residuals, residuals)
             return total, residual_total
 
-        first = squares(seeds[:1])  # alone, so that it fills the operator's caches
-        rest = spread(squares, [seeds[1 + lane :: 4] for lane in range(min(4, batches - 1))])
+        parts = spread(squares, [seeds[lane::4] for lane in range(min(4, batches))])
         variances, left = (
-            sum(parts) / (batches * _BATCH) for parts in zip(first, *rest, strict=True)
+            np.sum(same, 0) / (batches * _BATCH) for same in zip(*parts, strict=True)
         )
         taken = self._w * variances[observed]
         h = taken / (taken + left)

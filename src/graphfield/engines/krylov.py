@@ -11,14 +11,11 @@ from graphfield.engines.kriging import DRAWS
 from graphfield.engines.low_rank import LowRank, Subspace
 from graphfield.engines.protocol import Conditional
 from graphfield.graph.topology import Topology
-from graphfield.operators.base import Operator
+from graphfield.operators.base import FEW, Operator
 from graphfield.operators.fourier import FourierOperator, has_fourier_basis
 from graphfield.operators.pattern import analyse, may_have_separators
 from graphfield.operators.polynomial import DIAGONAL_PROBES, PolynomialOperator
 from graphfield.priors.kernel import Kernel
-
-FEW = 1_000
-"""Up to this many observations, their own covariance is factorised."""
 
 _ITERATIONS = 30
 
@@ -72,5 +69,5 @@ class KrylovEngine(Matrixfree):
             few = 2000 * FLOP * m * m
         self.seconds = product * _ITERATIONS if self.stochastic else few + block_seconds(m)
         if kernel.normalize == "local" and self.stochastic and not operator.exact:
-            self.seconds += product * DIAGONAL_PROBES / 16
+            self.seconds += product * DIAGONAL_PROBES[precise] / 16
         super().__init__(operator, seed)

@@ -29,6 +29,7 @@ class Subspace:
         self.components = np.argsort(-topology.sizes, kind="stable")[:_LEVELS]
         self.components = self.components[topology.sizes[self.components] > topology.n / 100]
         self.values = np.empty(0)
+        self._weights: Array | None = None
         self._keep(operator.null[:, None] * (topology.components[:, None] == self.components))
 
     def grow_for(self, covariance: Covariance) -> bool:
@@ -69,7 +70,7 @@ class Subspace:
         size = weights.sum()
         if self._weights is None or not np.allclose(weights / size, self._weights, 1e-12, 0):
             scaled = np.sqrt(weights / size)[:, None] * self.observed
-            with threaded_blas():
+            with threaded_blas(scaled.size * scaled.shape[1]):
                 self._weights, self._gram = weights / size, scaled.T @ scaled
         return np.asarray(size * self._gram)
 
@@ -89,7 +90,7 @@ class Subspace:
     def _keep(self, vectors: Array) -> None:
         self.vectors: Array = vectors
         self.observed: Array = vectors[self._operator.observed]
-        self._weights: Array | None = None
+        self._weights = None
 
 
 def _mean_eigenvalue(topology: Topology, kind: LaplacianKind) -> float:
@@ -120,10 +121,8 @@ class LowRank:
 
     def precondition(self, columns: Array) -> Array:
         """(I + D K D)⁻¹ times the columns."""
-        weight, vectors = self._narrow(columns.dtype)
-        amounts = self._amounts(vectors.T @ (weight * columns)).astype(columns.dtype)
-        fitted = vectors @ amounts
-        fitted *= weight
+        vectors = self._narrow if columns.dtype == np.float32 else self._weighted
+        fitted = vectors @ self._amounts(vectors.T @ columns).astype(columns.dtype)
         return np.asarray(np.subtract(columns, fitted, out=fitted))
 
     @cached_property
@@ -138,7 +137,7 @@ class LowRank:
 
     def variances(self, everywhere: bool, effort: float = 1.0) -> Array:
         (scale, vectors), root = self._rows(everywhere), self._root()
-        with threaded_blas():
+        with threaded_blas(2 * vectors.size * len(root)):
             parts = (part @ root for part in np.array_split(vectors, 1 + len(vectors) // 8192))
             squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
         return np.asarray(scale[:, 0] ** 2 * squares)
@@ -171,5 +170,10 @@ class LowRank:
             return self._covariance.scale[:, None], self._vectors
         return self._covariance.observed_scale[:, None], self._observed
 
-    def _narrow(self, dtype: np.dtype[np.floating]) -> tuple[Array, Array]:
-        return self._weight.astype(dtype, copy=False), self._observed.astype(dtype, copy=False)
+    @cached_property
+    def _weighted(self) -> Array:
+        return np.asarray(self._weight * self._observed)
+
+    @cached_property
+    def _narrow(self) -> Array:
+        return self._weighted.astype(np.float32)

@@ -7,10 +7,11 @@ import numpy as np
 
 from graphfield.arrays import Array, Indices
 from graphfield.engines.costs import COMPILED, FLOP, LINE, block_seconds
-from graphfield.engines.krylov import FEW, Matrixfree
+from graphfield.engines.krylov import Matrixfree
 from graphfield.engines.precision import Precision
 from graphfield.engines.protocol import Conditional
 from graphfield.graph.topology import Topology
+from graphfield.operators.base import FEW
 from graphfield.operators.pattern import analyse
 from graphfield.operators.resolvent import ResolventOperator, whole_power
 from graphfield.priors.kernel import Kernel

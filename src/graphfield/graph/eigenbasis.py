@@ -22,7 +22,7 @@ def eigenbasis(topology: Topology, kind: LaplacianKind) -> tuple[Array, Array]:
     vectors = np.zeros((topology.n, len(values)))
     by_component = np.argsort(topology.components, kind="stable")
     filled = 0
-    with threaded_blas():
+    with threaded_blas(10.0 * float(topology.sizes.max()) ** 3):
         for nodes in np.split(by_component, np.cumsum(topology.sizes)[:-1]):
             block = laplacian[np.ix_(nodes, nodes)]
             # Moving the level to the top of the spectrum keeps it from mixing with slow modes.

@@ -69,6 +69,9 @@ class Topology:
 
     def total(self, values: Array) -> Array:
         """Sum values at the nodes, or columns of them, over each component."""
+        if values.ndim == 1:  # pairwise sums, because callers take differences of them
+            ordered = values if len(self.sizes) == 1 else values[self._membership.indices]
+            return np.add.reduceat(ordered, np.cumsum(self.sizes) - self.sizes)
         if len(self.sizes) == 1:
             return np.asarray(np.einsum("i...->...", values)[None])
         return np.asarray(self._membership @ values)

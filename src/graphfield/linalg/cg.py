@@ -1,37 +1,28 @@
-"""Preconditioned conjugate gradients on many columns at once, with Lanczos quadrature."""
+"""Preconditioned conjugate gradients on blocks of columns, with Lanczos quadrature."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
 from graphfield.arrays import Array
 from graphfield.errors import ConvergenceError
+from graphfield.linalg.blocks import dots, empty_block, map_blocks, mix, zero_block
 
-_MAX_ITERATIONS = 5_000
+_MAX_ITERATIONS = 3_000
+
+_LEAST = 0.9
+"""No eigenvalue of P⁻¹ B is smaller: B ≥ P, but for the error of a product."""
 
 
-@dataclass(frozen=True)
-class Solution:
-    """B⁻¹ b, and the Lanczos recurrence that found it."""
+class Solution(NamedTuple):
+    """B⁻¹ b, and what the Lanczos recurrence that found it says of B."""
 
     x: Array
     residual: Array
-    norms: Array
-    """bᵀ P⁻¹ b for each column."""
-    steps: Array
-    ratios: Array
-
-    def log_quadrature(self, column: int) -> float:
-        """For a column b drawn from N(0, P), an unbiased estimate of log det B − log det P."""
-        steps, ratios = self.steps[:, column], self.ratios[:, column]
-        steps, ratios = steps[steps > 0], ratios[steps > 0]
-        if not len(steps):
-            return 0.0
-        diagonal = 1 / steps + np.concatenate([[0], (ratios / steps)[:-1]])
-        values, vectors = eigh_tridiagonal(diagonal, (np.sqrt(ratios) / steps)[:-1])
-        return float(self.norms[column] * vectors[0] ** 2 @ np.log(values))
+    log_quadratures: Array
+    """For a column b drawn from N(0, P), an unbiased estimate of log det B − log det P."""
 
 
 def conjugate_gradients(
@@ -40,35 +31,51 @@ def conjugate_gradients(
     b: Array,
     relative: float,
 ) -> Solution:
-    """Solve B x = b until rᵀ P⁻¹ r ≤ relative · bᵀ x in every column.
+    """Solve B x = b, until the squared error in B's norm is below relative · bᵀ x in each column.
 
-    Where B ≥ P, the left side bounds the squared error in B's norm.
+    Both functions take a block and return a new one. The error is bounded by Gauss–Radau
+    quadrature, in Meurant and Tichý's recurrence.
     """
-    x, residual = np.zeros_like(b), b.copy()
-    direction = precondition(residual).copy()
-    norms = size = _dots(residual, direction)
-    energy = np.zeros_like(size)
+    parts = map_blocks(lambda block: _solve(product, precondition, block, relative), b)
+    return Solution(*(np.hstack(same)[..., : b.shape[1]] for same in zip(*parts, strict=True)))
+
+
+def _solve(
+    product: Callable[[Array], Array],
+    precondition: Callable[[Array], Array],
+    residual: Array,
+    relative: float,
+) -> Solution:
+    x, direction = (
+        zero_block(len(residual), residual.dtype),
+        empty_block(len(residual), residual.dtype),
+    )
+    direction[:] = precondition(residual)
+    norms = size = dots(residual, direction)
+    energy, ones = np.zeros_like(size), np.ones_like(size)
+    radau, active = ones / _LEAST, size > 0
     steps: list[Array] = []
     ratios: list[Array] = []
     for _ in range(_MAX_ITERATIONS):
-        active = size > relative * energy
+        active &= radau * size > relative * energy
         if not active.any():
-            shape = -1, len(size)
-            return Solution(x, residual, norms, np.reshape(steps, shape), np.reshape(ratios, shape))
+            recurrences = np.reshape([steps, ratios], (2, -1, len(size))).T
+            logs = [_log_quadrature(*recurrence.T) for recurrence in recurrences]
+            return Solution(x, residual, norms * logs)
         image = product(direction)
-        curvature = _dots(direction, image)
+        curvature = dots(direction, image)
         if not np.all(curvature[active] > 0):
             break
         step = np.divide(size, curvature, out=np.zeros_like(size), where=active)
         energy += step * size
-        image *= step.astype(b.dtype)
-        residual -= image
-        x += np.multiply(direction, step.astype(b.dtype), out=image)
+        mix(step, direction, ones, x)
+        mix(-step, image, ones, residual)
         preconditioned = precondition(residual)
-        previous, size = size, _dots(residual, preconditioned)
+        previous, size = size, dots(residual, preconditioned)
         ratio = np.divide(size, previous, out=np.zeros_like(size), where=active).clip(0)
-        direction *= ratio.astype(b.dtype)
-        direction += preconditioned
+        mix(ones, preconditioned, ratio, direction)
+        gap = radau - step
+        radau = np.divide(gap, _LEAST * gap + ratio, out=ones / _LEAST, where=gap > 0)
         steps.append(step)
         ratios.append(ratio)
     raise ConvergenceError(
@@ -77,9 +84,11 @@ def conjugate_gradients(
     )
 
 
-def _dots(a: Array, b: Array) -> Array:
-    """Column by column. Runs of rows are summed apart, so that single precision is enough."""
-    whole = len(a) - len(a) % 256
-    shape = -1, 256, a.shape[1]
-    runs = np.einsum("rij,rij->rj", a[:whole].reshape(shape), b[:whole].reshape(shape))
-    return np.asarray(runs.sum(axis=0, dtype=float) + np.einsum("ij,ij->j", a[whole:], b[whole:]))
+def _log_quadrature(steps: Array, ratios: Array) -> float:
+    """The first entry of the logarithm of the Lanczos matrix."""
+    steps, ratios = steps[steps > 0], ratios[steps > 0]
+    if not len(steps):
+        return 0.0
+    diagonal = 1 / steps + np.concatenate([[0], (ratios / steps)[:-1]])
+    values, vectors = eigh_tridiagonal(diagonal, (np.sqrt(ratios) / steps)[:-1])
+    return float(vectors[0] ** 2 @ np.log(values))

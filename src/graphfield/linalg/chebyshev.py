@@ -7,11 +7,15 @@ import numpy as np
 from scipy.fft import dct
 
 from graphfield.arrays import Array, Indices, Sparse
+from graphfield.linalg.blocks import empty_block, zero_block
 from graphfield.linalg.jit import jit
-from graphfield.linalg.lanes import axpy, empty_block, load, store, times
+from graphfield.linalg.lanes import axpy, load, prefetch, store, times
 from graphfield.linalg.threads import slices, spread
 
 MAX_DEGREE = 2**15
+
+_AHEAD = 32
+"""Rows are fetched this many entries early: short loops leave the processor no time to."""
 
 
 class Basis(Protocol):
@@ -30,9 +34,10 @@ class Shifted:
     """A sparse matrix with its spectrum in [low, high], moved onto [−1, 1]."""
 
     def __init__(self, matrix: Sparse, low: float, high: float) -> None:
-        self._csr = matrix.indptr, matrix.indices, matrix.data
+        self._pattern = matrix.indptr, np.pad(matrix.indices, (0, _AHEAD))
+        self._data = {8: matrix.data, 4: matrix.data.astype(np.float32)}
         self._centre, self._radius = (high + low) / 2, (high - low) / 2
-        self._rows = slices(matrix.shape[0], grain=8_000)
+        self._rows = slices(matrix.shape[0], grain=16_000)
 
     def eigenvalue(self, x: Array) -> Array:
         return self._centre + self._radius * x
@@ -42,7 +47,8 @@ class Shifted:
     ) -> None:
         scale = factor / self._radius
         terms = scale, -scale * self._centre, current, older, float(weight), source
-        spread(lambda rows: _step(*self._csr, *terms, rows.start, rows.stop), self._rows)
+        csr = *self._pattern, self._data[current.itemsize]
+        spread(lambda rows: _step(*csr, *terms, rows.start, rows.stop), self._rows)
 
 
 def series(
@@ -72,9 +78,8 @@ def series(
 
 def apply_series(basis: Basis, coefficients: Array, block: Array) -> Array:
     """Σ c_j T_j(X) times a block, by Clenshaw's recurrence."""
-    current, older = empty_block(len(block), block.dtype), empty_block(len(block), block.dtype)
+    current, older = empty_block(len(block), block.dtype), zero_block(len(block), block.dtype)
     np.multiply(block, float(coefficients[-1]), out=current)
-    older.fill(0)
     for j in range(len(coefficients) - 2, -1, -1):
         basis.step(2.0 if j else 1.0, current, older, coefficients[j], block)
         current, older = older, current
@@ -83,8 +88,7 @@ def apply_series(basis: Basis, coefficients: Array, block: Array) -> Array:
 
 def terms(basis: Basis, block: Array) -> Iterator[Array]:
     """T_0(X), T_1(X), … times a block. Each term, and the block, is overwritten two steps on."""
-    current, older, factor = block, empty_block(len(block), block.dtype), 1.0
-    older.fill(0)
+    current, older, factor = block, zero_block(len(block), block.dtype), 1.0
     while True:
         yield current
         basis.step(factor, current, older, 0.0, current)
@@ -109,6 +113,7 @@ def _step(
         own = load(current, i)
         product = times(0.0, own)
         for entry in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+            prefetch(current, indices[entry + np.uint64(_AHEAD)])
             product = axpy(data[entry], load(current, indices[entry]), product)
         rest = axpy(-1.0, load(older, i), times(weight, load(source, i)))
         store(older, i, axpy(scale, product, axpy(shift, own, rest)))

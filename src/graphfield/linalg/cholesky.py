@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from graphfield.arrays import Array, Indices
+from graphfield.arrays import Array
 from graphfield.linalg.blas import LOWER, PLAIN, RIGHT, TRANSPOSED, potrf, syrk, trsm
+from graphfield.linalg.blocks import by_blocks, empty_block, take_rows
 from graphfield.linalg.jit import jit
-from graphfield.linalg.lanes import axpy, by_blocks, empty_block, load, store, times
+from graphfield.linalg.lanes import axpy, load, store, times
 from graphfield.linalg.selected_inverse import invert_fronts
 from graphfield.linalg.symbolic import Fronts, Symbolic
 from graphfield.linalg.threads import spread
@@ -52,10 +53,10 @@ class Cholesky:
 
         def run(block: Array) -> Array:
             permuted = empty_block(len(block), float)
-            _take_rows(block, symbolic.order, permuted)
+            take_rows(block, symbolic.order, permuted)
             for sweep in sweeps:
                 sweep(symbolic.fronts, self._factor, permuted)
-            _take_rows(permuted, symbolic.rank, block)
+            take_rows(permuted, symbolic.rank, block)
             return block
 
         return by_blocks(run, np.asarray(columns, dtype=float))
@@ -105,12 +106,6 @@ def _add_children(
                     target[np.uint64(column + position[np.uint64(i)])] += work[
                         np.uint64(source + i)
                     ]
-
-
-@jit
-def _take_rows(block: Array, rows: Indices, out: Array) -> None:
-    for i in range(len(rows)):
-        store(out, i, load(block, rows[i]))
 
 
 @jit

@@ -12,7 +12,7 @@ from scipy.fft import dst
 
 from graphfield.arrays import Array, Indices, Sparse
 from graphfield.linalg import chebyshev
-from graphfield.linalg.lanes import empty_block, width
+from graphfield.linalg.blocks import empty_block, width
 from graphfield.linalg.threads import serial_blas, spread
 
 _PROBE_ENTRIES = 1_500_000

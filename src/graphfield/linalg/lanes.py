@@ -5,51 +5,13 @@ then serves every column for the price of one memory access. LLVM does not vecto
 loop by itself, so the vector instructions are emitted here.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic, models, register_model
 
-from graphfield.arrays import Array, Indices
-from graphfield.linalg.threads import spread
-
 LINE = 64
-
-
-def width(dtype: Any) -> int:
-    """The number of columns in a block."""
-    return int(LINE // np.dtype(dtype).itemsize)
-
-
-def empty_block(rows: int, dtype: Any) -> Array:
-    """An uninitialised block whose rows are aligned with cache lines."""
-    raw = np.empty((rows + 1) * LINE, np.uint8)
-    start = -raw.ctypes.data % LINE
-    return np.asarray(raw[start : start + rows * LINE].view(dtype).reshape(rows, width(dtype)))
-
-
-def by_blocks(
-    function: Callable[[Array], Array], columns: Array, rows: Indices | None = None, n: int = 0
-) -> Array:
-    """Apply a function, which may overwrite the block that it gets, to any number of columns.
-
-    With `rows`, the columns fill those of `n` rows, and the rest are zero.
-    """
-    step = width(columns.dtype)
-
-    def run(start: int) -> Array:
-        part = columns[:, start : start + step]
-        block = empty_block(len(part) if rows is None else n, part.dtype)
-        if part.shape != block.shape:
-            block.fill(0)
-        block[slice(None) if rows is None else rows, : part.shape[1]] = part
-        return function(block)[:, : part.shape[1]]
-
-    parts = spread(run, range(0, max(columns.shape[1], 1), step))
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
 
 
 class _Lanes(types.Type):
@@ -76,6 +38,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _product(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     number, lanes = signature.args[:2]
+    if number == lanes:
+        return builder.fmul(*arguments[:2], flags=["contract"])
     vector, indices = arguments[1].type, ir.VectorType(ir.IntType(32), arguments[1].type.count)
     scalar = context.cast(builder, arguments[0], number, lanes.scalar)
     first = builder.insert_element(vector(None), scalar, ir.IntType(32)(0))
@@ -97,6 +61,17 @@ def _store(typing: Any, block: Any, row: Any, lanes: Any) -> Any:
     return types.void(block, row, lanes), emit
 
 
+def _prefetch(typing: Any, block: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        prototype = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], prototype)
+        address = builder.bitcast(_address(context, builder, signature, arguments), pointer)
+        builder.call(hint, [address, word(0), word(3), word(1)])  # data, to be read, in all caches
+
+    return types.void(block, row), emit
+
+
 def _times(typing: Any, number: Any, lanes: Any) -> Any:
     return lanes(number, lanes), _product
 
@@ -113,7 +88,9 @@ load: Any = intrinsic(_load)
 """``load(block, i)`` is row i."""
 store: Any = intrinsic(_store)
 """``store(block, i, x)`` sets row i."""
+prefetch: Any = intrinsic(_prefetch)
+"""``prefetch(block, i)`` asks for row i ahead of its use."""
 times: Any = intrinsic(_times)
-"""``times(a, x)`` is a·x for a number a."""
+"""``times(a, x)`` is a·x, for a number a or a row of them."""
 axpy: Any = intrinsic(_axpy)
-"""``axpy(a, x, y)`` is a·x + y for a number a."""
+"""``axpy(a, x, y)`` is a·x + y, likewise."""

@@ -4,8 +4,10 @@ Compiled kernels release the GIL and run on one pool of threads. BLAS is held to
 meanwhile: NumPy and SciPy each bring their own, and the two would spin against each other.
 """
 
+import math
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +19,8 @@ from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_WORTH_THREADS = 1e11
 
 _local = threading.local()
 
@@ -35,15 +39,44 @@ def thread_count() -> int:
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """The pool of this process: threads do not survive a fork."""
-    return ThreadPoolExecutor(thread_count(), initializer=lambda: setattr(_local, "pooled", True))
+    return ThreadPoolExecutor(thread_count() - 1)
 
 
 def spread(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Map a function over items, on all cores unless this is already one of the pool's threads."""
-    items = list(items)
-    if len(items) < 2 or thread_count() == 1 or hasattr(_local, "pooled"):
-        return [function(item) for item in items]
-    return list(_pool(os.getpid()).map(function, items))
+    """Map a function over items, on all cores unless this call is itself part of such a map.
+
+    The caller takes items too, so it never waits for a thread that a busy machine has not woken.
+    """
+    pending = deque(enumerate(items))
+    count = min(len(pending), thread_count())
+    if count < 2 or hasattr(_local, "pooled"):
+        return [function(item) for _, item in pending]
+    results: dict[int, R] = {}
+
+    def work() -> None:
+        _local.pooled = True
+        try:
+            while (task := _next(pending)) is not None:
+                results[task[0]] = function(task[1])
+        finally:
+            pending.clear()  # after an error or an interrupt, the others stop too
+            del _local.pooled
+
+    helpers = [_pool(os.getpid()).submit(work) for _ in range(count - 1)]
+    try:
+        work()
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return [results[index] for index in range(len(results))]
+
+
+def _next(pending: deque[T]) -> T | None:
+    try:
+        return pending.popleft()
+    except IndexError:
+        return None
 
 
 def slices(n: int, grain: int) -> list[slice]:
@@ -80,9 +113,12 @@ serial_blas = _SerialBlas()
 
 
 @contextmanager
-def threaded_blas() -> Iterator[None]:
-    """Give BLAS all cores for one large dense operation, unless the pool is using them."""
-    if hasattr(_local, "pooled"):
+def threaded_blas(operations: float = math.inf) -> Iterator[None]:
+    """Give BLAS all cores for a large dense job, unless the pool is using them.
+
+    Its threads wait by spinning, so on a busy machine they make a short job many times longer.
+    """
+    if hasattr(_local, "pooled") or operations < _WORTH_THREADS:
         yield
     else:
         with _blas().limit(limits=thread_count()):

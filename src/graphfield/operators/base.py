@@ -1,5 +1,6 @@
 """What engines need of a function of the Laplacian."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -12,36 +13,40 @@ from graphfield.priors.spectra import Root, Spectrum
 
 T = TypeVar("T")
 
+FEW = 1_000
+"""Up to this many observations, their own block is worth forming."""
+
 
 class Recent:
     """Remembers the last few results: a search often returns to the same spectrum."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
+        self._size, self._lock = size, threading.RLock()
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
         """The result for a key, computed if it is not remembered."""
-        if key in self._results:
-            self._results.move_to_end(key)
-        else:
-            if len(self._results) == self._size:
-                self._results.popitem(last=False)
-            self._results[key] = compute()
-        result: T = self._results[key]
+        with self._lock:
+            if key in self._results:
+                self._results.move_to_end(key)
+            else:
+                if len(self._results) == self._size:
+                    self._results.popitem(last=False)
+                self._results[key] = compute()
+            result: T = self._results[key]
         return result
 
 
 class Operator:
     """g(L) P on one graph, where P projects out each component's level.
 
-    An operator serves one set of observed nodes, and one thread at a time.
+    An operator serves one set of observed nodes.
     """
 
     exact = True
     """Whether `diagonal` is exact at every node, and not an estimate."""
-    single = False
-    """Whether `apply` is quicker in single precision."""
+    precise = True
+    """Whether answers are wanted to many digits, and not only well within their uncertainty."""
 
     def __init__(self, topology: Topology, kind: LaplacianKind, observed: Indices) -> None:
         self.topology, self.kind, self.observed = topology, kind, observed
@@ -55,13 +60,17 @@ class Operator:
         """The diagonal, at the given nodes or at all."""
         raise NotImplementedError
 
-    def block(self, g: Spectrum) -> Array:
-        """The rows and columns of the observed nodes."""
+    def exact_diagonal(self, g: Spectrum) -> Array:
+        """The diagonal of an `exact` operator, with the digits that a subtraction needs."""
+        return self.diagonal(g)
+
+    def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
+        """The rows and columns of the observed nodes, with an error in g within `tolerance`."""
         m, levels = len(self.observed), np.zeros(len(self.topology.sizes))
         block = np.empty((m, m))
         for start in range(0, m, 64):
             columns = np.eye(m, min(64, m - start), -start)
-            block[:, start : start + 64] = self.apply(g, levels, columns, 0.0)[self.observed]
+            block[:, start : start + 64] = self.apply(g, levels, columns, tolerance)[self.observed]
         return block
 
     def apply(self, g: Spectrum, levels: Array, columns: Array, tolerance: float) -> Array:
@@ -77,6 +86,10 @@ class Operator:
     ) -> Array:
         """Turn columns of white noise into draws with the covariance that `apply` applies."""
         return self.apply(Root(g), np.sqrt(levels), noise, tolerance)
+
+    def single_peak(self, g: Spectrum) -> float:
+        """The largest value of g, if `apply` is quicker in single precision. Otherwise infinity."""
+        return np.inf
 
     def modes(self, count: int) -> tuple[Array, Array] | None:
         """At least `count` of the least eigenvalues and their vectors, if they are cheap."""

@@ -25,7 +25,7 @@ class EigenOperator(Operator):
             return self.block(g).diagonal()
         return self._dense.diagonal(g, nodes)
 
-    def block(self, g: Spectrum) -> Array:
+    def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
         return self._blocks.get(g, lambda: self._dense.block(g, self.observed))
 
     def apply(self, g: Spectrum, levels: Array, columns: Array, tolerance: float) -> Array:

@@ -42,7 +42,7 @@ class FourierOperator(Operator):
         nodes = np.arange(self.topology.n) if nodes is None else nodes
         return self._entries(g, nodes, nodes)
 
-    def block(self, g: Spectrum) -> Array:
+    def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
         return self._entries(g, self.observed[:, None], self.observed)
 
     def modes(self, count: int) -> tuple[Array, Array]:

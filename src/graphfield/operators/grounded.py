@@ -46,8 +46,6 @@ class Grounded:
         z, y = self._zy
         self.condition = float(np.abs(solved[:, 2] / v).max())
         """An estimate of A's condition number, after scaling."""
-        self.softness = float((y / v).max())
-        """For p = 1, a bound on the norm of A⁻¹."""
 
         rest = v[anchors] * (own[anchors] * v[anchors] - total(coupling * solved[:, 0]))
         vz, vy, excess = total(v * z), total(v * y), 1 - levels * at_zero

@@ -66,6 +66,8 @@ class Pattern:
         self.topology, self.symbolic, self.power = topology, symbolic, power
         self.laplacian: Sparse = topology.shared(Topology.laplacian, kind)
         self.null: Array = topology.shared(Topology.null_vectors, kind)
+        self.unit = topology.typical_degree if kind == "combinatorial" else 1.0
+        """The size of an ordinary eigenvalue."""
         if kind == "normalized":  # an island's level is its null vector, like any other's
             self.laplacian = self.laplacian - sparse.diags_array(1.0 * (topology.degrees == 0))
 

@@ -1,6 +1,6 @@
 """Any smooth function of a Laplacian as a Chebyshev series, from products or solves alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,20 +10,20 @@ from graphfield.arrays import Array, Indices
 from graphfield.errors import ConvergenceError
 from graphfield.graph.topology import LaplacianKind, Topology
 from graphfield.linalg import chebyshev
-from graphfield.linalg.lanes import by_blocks, empty_block, width
-from graphfield.linalg.projection import add_along, inner_products
+from graphfield.linalg.blocks import add_along, by_blocks, inner_products, width, zero_block
 from graphfield.linalg.threads import spread
-from graphfield.operators.base import Operator, Recent
+from graphfield.operators.base import FEW, Operator, Recent
 from graphfield.operators.grounded import Grounded
 from graphfield.operators.modes import slow_modes, spectral_bounds
 from graphfield.operators.pattern import Pattern, analyse
-from graphfield.priors.spectra import Root, Spectrum
+from graphfield.operators.probing import interpolated, probes
+from graphfield.priors.spectra import Resolvent, Root, Spectrum
 
 _TRACE_PROBES = 64
-DIAGONAL_PROBES = 2048
-"""They give a prior variance to 3% at worst, and exactly in components of up to this size."""
+DIAGONAL_PROBES = {False: 2048, True: 8192}
+"""For a search and for a precise answer. They give a prior variance to 3% and 1.5% at worst."""
 
-_MOMENT_TOLERANCE = 1e-9
+_SINGLE_DIGITS = 1e-6
 _MOMENT_BYTES = 1e9
 
 
@@ -58,11 +58,7 @@ def _resolvent(topology: Topology, kind: LaplacianKind, shift: float) -> Grounde
 
 
 class PolynomialOperator(Operator):
-    """Products and blocks to a tolerance; traces and diagonals from probes.
-
-    A probe has a random sign at every node of one colour, and nodes close together have different
-    colours. The probes never change, so that every estimate is a smooth function of g.
-    """
+    """Products and blocks to a tolerance; traces and diagonals from probes."""
 
     def __init__(
         self,
@@ -73,8 +69,8 @@ class PolynomialOperator(Operator):
         precise: bool,
     ) -> None:
         super().__init__(topology, kind, observed)
-        self.exact = bool(topology.sizes.max() <= DIAGONAL_PROBES)
-        self.single, self._factorable = True, factorable
+        self.exact = bool(topology.sizes.max() <= DIAGONAL_PROBES[precise])
+        self._factorable = factorable
         low, high = topology.shared(spectral_bounds, kind, factorable)
         laplacian = topology.shared(Topology.laplacian, kind)
         self._bases: list[chebyshev.Basis] = [chebyshev.Shifted(laplacian, low, high)]
@@ -83,9 +79,9 @@ class PolynomialOperator(Operator):
             for shift in high * 0.1 ** np.arange(1, np.log10(high / low)):
                 self._bases.append(_Inverted(topology, kind, shift, low, high))
                 self._costs.append(2.0 * symbolic.size + 200 * topology.n)
-        self._series, self._diagonals, self._blocks = Recent(16), Recent(3), Recent(3)
+        self._series, self._diagonals, self._blocks = Recent(16), Recent(8), Recent(2)
         self._moments = topology.shared(_moment_store, kind, factorable)
-        self._precise = precise
+        self.precise = precise
 
     def cost(self, g: Spectrum, relative: float) -> float:
         """The cache lines that a product with one block touches."""
@@ -93,24 +89,21 @@ class PolynomialOperator(Operator):
         return self._costs[index] * len(coefficients)
 
     def traces(self, g: Spectrum) -> Array:
-        if self._precise or self.exact:
+        if self.precise and self.exact:
             return super().traces(g)
-        return self._from_moments(g, "traces", self._trace_moments).clip(0)
+        return self._probed_traces(g)
 
     def diagonal(self, g: Spectrum, nodes: Indices | None = None) -> Array:
-        if nodes is self.observed and len(nodes) <= DIAGONAL_PROBES // 2:
-            return self.block(g).diagonal()
-        diagonal = self._diagonals.get(g, lambda: self._probed_diagonal(g))
+        if nodes is self.observed and len(nodes) <= FEW:
+            return self._observed_entries(g, 1e-4 * self._typical(g), "jii->ji")
+        if isinstance(g, Resolvent) and g.constant > 0 and not (self.precise or self.exact):
+            diagonal = interpolated(g, self._probed_diagonal)
+        else:
+            diagonal = self._probed_diagonal(g)
         return diagonal if nodes is None else diagonal[nodes]
 
-    def block(self, g: Spectrum) -> Array:
-        def compute() -> Array:
-            m, degree = len(self.observed), len(self._expand(g, np.inf, _MOMENT_TOLERANCE)[1])
-            if m == 0 or 12 * degree * m * m > _MOMENT_BYTES:
-                return Operator.block(self, g)
-            return self._from_moments(g, self.observed.tobytes(), self._block_moments)
-
-        return self._blocks.get(g, compute)
+    def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
+        return self._observed_entries(g, min(tolerance, 1e-4 * self._typical(g)), "jik->jik")
 
     def apply(self, g: Spectrum, levels: Array, columns: Array, tolerance: float) -> Array:
         index, coefficients = self._expand(g, tolerance, 1e-3)
@@ -125,6 +118,9 @@ class PolynomialOperator(Operator):
 
         rows = None if len(columns) == self.topology.n else self.observed
         return by_blocks(run, columns, rows, self.topology.n)
+
+    def single_peak(self, g: Spectrum) -> float:
+        return float(np.abs(self._expand(g, np.inf, 1e-3)[1]).sum())
 
     def modes(self, count: int) -> tuple[Array, Array] | None:
         return slow_modes(self.topology, self.kind, count) if self._factorable else None
@@ -151,77 +147,98 @@ class PolynomialOperator(Operator):
         add_along(self.null, component, -along, block)
         return along
 
-    def _from_moments(
-        self, g: Spectrum, what: object, measure: Callable[[chebyshev.Basis, int], Array]
-    ) -> Array:
-        """Σ c_j μ_j, for moments μ_j of T_j that are measured once and serve every g."""
-        index, coefficients = self._expand(g, np.inf, _MOMENT_TOLERANCE)
-        key, length = (measure.__name__, index), len(coefficients)
-        known = self._moments.get(key)
-        if known is None or known[0] != what or len(known[1]) < length:
-            known = self._moments[key] = what, measure(self._bases[index], 3 * length // 2)
-        return np.tensordot(coefficients, known[1][:length], 1)
+    def _typical(self, g: Spectrum) -> float:
+        """The mean of the diagonal, or zero where every digit is wanted."""
+        return 0.0 if self.precise else float(self._probed_traces(g).sum()) / self.topology.n
 
-    def _block_moments(self, basis: chebyshev.Basis, length: int) -> Array:
-        m, step = len(self.observed), width(float)
-        moments = np.empty((length, m, m))
+    def _probed_traces(self, g: Spectrum) -> Array:
+        index, coefficients = self._expand(g, np.inf, 1e-9)
+        colours = _TRACE_PROBES * (4 if self.precise else 1)
+        moments = self._stored(self._trace_moments, index, len(coefficients), colours)
+        return np.asarray(coefficients @ moments).clip(0)
+
+    def _observed_entries(self, g: Spectrum, tolerance: float, which: str) -> Array:
+        """The block or its diagonal, as Σ c_j μ_j for the moments μ_j = T_j[X, X]."""
+        index, coefficients = self._expand(g, tolerance, 1e-3)
+        m, length = len(self.observed), len(coefficients)
+        dtype = np.float32 if tolerance > _SINGLE_DIGITS * np.abs(coefficients).sum() else float
+        if m == 0 or length * m * m * np.dtype(dtype).itemsize > _MOMENT_BYTES:
+            block = self._blocks.get((g, tolerance), lambda: Operator.block(self, g, tolerance))
+            return np.asarray(np.einsum(which, block[None])[0])
+        moments = self._stored(self._block_moments, index, length, dtype, self.observed.tobytes())
+        return np.tensordot(coefficients.astype(dtype), np.einsum(which, moments), 1).astype(float)
+
+    def _stored(
+        self,
+        measure: Callable[..., Array],
+        index: int,
+        length: int,
+        option: Hashable,
+        of: bytes = b"",
+    ) -> Array:
+        """Moments of T_j, which are measured once and serve every g."""
+        key = measure.__name__, index, option
+        known = self._moments.get(key)
+        if known is None or known[0] != of or len(known[1]) < length:
+            spare = 0 if self.precise else length // 2
+            known = self._moments[key] = of, measure(self._bases[index], length + spare, option)
+        return known[1][:length]
+
+    def _block_moments(self, basis: chebyshev.Basis, length: int, dtype: type) -> Array:
+        m, step = len(self.observed), width(dtype)
+        moments: Array = np.empty((length, m, m), dtype)
 
         def run(start: int) -> None:
-            nodes, block = self.observed[start : start + step], empty_block(self.topology.n, float)
-            block.fill(0)
+            nodes, block = self.observed[start : start + step], zero_block(self.topology.n, dtype)
             block[nodes, np.arange(len(nodes))] = 1
-            self._deflate(block)
-            for j, term in enumerate(islice(chebyshev.terms(basis, block), length)):
+            for j, term in enumerate(self._terms(basis, block, length)):
                 moments[j, start : start + step] = term[self.observed, : len(nodes)].T
 
         spread(run, range(0, m, step))
         return moments
 
-    def _trace_moments(self, basis: chebyshev.Basis, length: int) -> Array:
+    def _trace_moments(self, basis: chebyshev.Basis, length: int, colours: int) -> Array:
         def run(first: int) -> Array:
-            block = self._probes(first, _TRACE_PROBES, float)
-            rows, columns = np.nonzero(block)
+            block, rows, columns = probes(self.topology, first, colours, float)
             signs, component = block[rows, columns], self.topology.components[rows]
-            self._deflate(block)
-            count, terms = len(self.topology.sizes), islice(chebyshev.terms(basis, block), length)
+            count, terms = len(self.topology.sizes), self._terms(basis, block, length)
             return np.array(
                 [np.bincount(component, signs * t[rows, columns], count) for t in terms]
             )
 
-        return np.asarray(sum(spread(run, range(0, _TRACE_PROBES, width(float)))))
+        return np.asarray(sum(spread(run, range(0, colours, width(float)))))
+
+    def _terms(self, basis: chebyshev.Basis, block: Array, length: int) -> Iterator[Array]:
+        """T_j P times a block.
+
+        The levels lie outside the basis's interval, where T_j grows exponentially. So what rounding
+        puts back along them is taken out again, from both terms that the recurrence holds.
+        """
+        for j, term in enumerate(islice(chebyshev.terms(basis, block), length)):
+            if j == 0 or j % 8 >= 6:
+                self._deflate(term)
+            yield term
 
     def _probed_diagonal(self, g: Spectrum) -> Array:
         """The squared rows of √g(L) P times the probes, which cannot be negative."""
-        colours = min(DIAGONAL_PROBES, int(self.topology.sizes.max()))
-        dtype, relative = (float, 1e-9) if self.exact else (np.float32, 3e-4)
-        index, coefficients = self._expand(Root(g), np.inf, relative)
+        n, colours = self.topology.n, min(DIAGONAL_PROBES[self.precise], self.topology.sizes.max())
+        dtype, relative = (float, 1e-9) if self.exact else (np.float32, 1e-3)
+        step = width(dtype)
 
         def run(lane: int) -> Array:
-            total = np.zeros(self.topology.n)
-            for first in range(lane * width(dtype), colours, 4 * width(dtype)):
-                block = self._probes(first, colours, dtype)
+            index, coefficients = self._expand(Root(g), allowed, relative)
+            total = np.zeros(n)
+            for first in range(lane * step, colours, 4 * step):
+                block = probes(self.topology, first, colours, dtype)[0]
                 self._deflate(block)
                 block = chebyshev.apply_series(self._bases[index], coefficients, block)
                 self._deflate(block)
                 total += np.einsum("ij,ij->i", block, block)
             return total
 
-        return np.asarray(sum(spread(run, range(4))))
-
-    def _probes(self, first: int, colours: int, dtype: type) -> Array:
-        """The block of probes from colour `first` on."""
-        order, signs = self.topology.shared(_colouring)
-        block = empty_block(self.topology.n, dtype)
-        block.fill(0)
-        for colour in range(first, min(first + width(dtype), colours)):
-            block[order[colour::colours], colour - first] = signs[colour::colours]
-        return block
+        allowed = 0.01 * (self._probed_traces(g).sum() / n) ** 0.5
+        return self._diagonals.get(g, lambda: np.asarray(sum(spread(run, range(4)))))
 
 
-def _colouring(topology: Topology) -> tuple[Indices, Array]:
-    """The order in which colours are dealt, and a sign for each node."""
-    return topology.local_order, np.random.default_rng(0).choice([-1.0, 1.0], topology.n)
-
-
-def _moment_store(topology: Topology, *key: object) -> dict[tuple[str, int], tuple[object, Array]]:
+def _moment_store(topology: Topology, *key: object) -> dict[Hashable, tuple[bytes, Array]]:
     return {}

@@ -1,21 +1,15 @@
-"""Whole powers of the resolvent (a + bL)⁻¹, from sparse factors of a + bL alone.
-
-Factorising the power itself would raise the condition number to that power. Its trace and its
-diagonal are derivatives in a instead, of the log-determinant and of the resolvent's diagonal.
-"""
-
-import math
-from collections.abc import Callable
+"""Whole powers of the resolvent (a + bL)⁻¹, from sparse factors of the first power alone."""
 
 import numpy as np
 
 from graphfield.arrays import Array, Indices
 from graphfield.graph.topology import LaplacianKind, Topology
-from graphfield.operators.base import Operator, Recent
+from graphfield.operators.base import FEW, Operator, Recent
 from graphfield.operators.grounded import Grounded
+from graphfield.operators.ladder import Ladder, precise_ladder, search_ladder
 from graphfield.operators.modes import slow_modes
 from graphfield.operators.pattern import MAX_POWER, Pattern
-from graphfield.priors.spectra import Resolvent, Root, Spectrum
+from graphfield.priors.spectra import Resolvent, Spectrum
 
 
 def whole_power(g: Spectrum | None) -> int:
@@ -26,46 +20,49 @@ def whole_power(g: Spectrum | None) -> int:
 
 
 class ResolventOperator(Operator):
-    """Exact but for its differences: about 1e-8 if `precise`, and otherwise 1e-4."""
+    """Products are exact. Normalisations are good to 1e-8 if `precise`, and otherwise to 1e-4."""
 
     def __init__(
         self, topology: Topology, kind: LaplacianKind, observed: Indices, precise: bool
     ) -> None:
         super().__init__(topology, kind, observed)
-        self._pattern = topology.shared(Pattern, kind, 1)
-        self._extra = 2 if precise else 0
+        self._pattern, self._precise = topology.shared(Pattern, kind, 1), precise
         self._factors, self._diagonals, self._blocks = Recent(1), Recent(3), Recent(3)
         self._summaries = Recent(64)
 
     def logdet(self, g: Spectrum) -> float:
         """The log-determinant of the precision, levels aside."""
-        return self._summaries.get(
-            ("logdet", g), lambda: whole_power(g) * float(self._factor(g).log_terms.sum())
-        )
+
+        def compute() -> float:
+            assert isinstance(g, Resolvent)
+            ladder = None if self._precise else self._ladder(g, False)
+            found = None if ladder is None else ladder.logdet(g.constant / g.slope)
+            if found is None:
+                return float(self._factor(g).log_terms.sum())
+            return found + (self.topology.n - len(self.topology.sizes)) * float(np.log(g.slope))
+
+        return whole_power(g) * self._summaries.get(("logdet", g), compute)
 
     def traces(self, g: Spectrum) -> Array:
         def compute() -> Array:
-            power = whole_power(g)
-            if power == 1:
+            assert isinstance(g, Resolvent)
+            ladder = self._ladder(g, self._precise)
+            if ladder is None:
                 return self.topology.total(self.diagonal(g))
-            centre = self._factor(g).log_terms
-            change = self._derivative(g, power, lambda factor: factor.log_terms - centre)
-            return (
-                self.topology.total(change) * -((-1) ** power) / math.factorial(power - 1)
-            ).clip(0)
+            return np.asarray(g(np.zeros(1)) * ladder.traces(g.constant / g.slope, whole_power(g)))
 
         return self._summaries.get(("traces", g), compute)
 
     def diagonal(self, g: Spectrum, nodes: Indices | None = None) -> Array:
-        def compute() -> Array:
-            order = whole_power(g) - 1
-            change = self._derivative(g, order, Grounded.variances)
-            return np.asarray(change * (-1) ** order / math.factorial(order)).clip(0)
-
-        diagonal = self._diagonals.get(g, compute)
+        if nodes is self.observed and len(nodes) <= FEW:
+            return self.block(g).diagonal()
+        diagonal = self._diagonal(g, self._precise)
         return diagonal if nodes is None else diagonal[nodes]
 
-    def block(self, g: Spectrum) -> Array:
+    def exact_diagonal(self, g: Spectrum) -> Array:
+        return self._diagonal(g, True)
+
+    def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
         compute = super().block
         return self._blocks.get(g, lambda: compute(g))
 
@@ -90,24 +87,21 @@ class ResolventOperator(Operator):
         assert isinstance(g, Resolvent)
         return self._factors.get(g, lambda: Grounded(self._pattern, g.constant, g.slope))
 
-    def _derivative(self, g: Spectrum, order: int, quantity: Callable[[Grounded], Array]) -> Array:
-        """A derivative in the constant, by central differences."""
-        assert isinstance(g, Resolvent)
-        centre = self._factor(g)
-        if order == 0 or centre.softness == 0:
-            return quantity(centre) if order == 0 else np.zeros(self.topology.n)
-        points = order + 1 + 2 * self._extra
-        # This step balances rounding against truncation, and keeps every matrix definite.
-        rounding = 1e-16 * (100 + 10 * math.sqrt(self.topology.n) + centre.condition)
-        step = min(rounding ** (1 / (points + 1)), 1 / points) / centre.softness
-        offsets = np.arange(points) - (points - 1) / 2
-        powers = np.vander(offsets, increasing=True).T
-        weights = np.linalg.solve(powers, np.eye(points)[order]) * math.factorial(order)
-        terms = (
-            weight
-            * quantity(
-                Grounded(self._pattern, g.constant + step * offset, g.slope) if offset else centre
-            )
-            for offset, weight in zip(offsets, weights, strict=True)
-        )
-        return np.asarray(sum(terms) / step**order)
+    def _diagonal(self, g: Spectrum, precise: bool) -> Array:
+        def compute() -> Array:
+            assert isinstance(g, Resolvent)
+            ladder = self._ladder(g, precise)
+            if ladder is None:
+                return self._factor(g).variances().clip(0)
+            found = ladder.diagonal(g.constant / g.slope, whole_power(g))
+            return np.asarray(g(np.zeros(1)) * found)
+
+        return self._diagonals.get((g, precise), compute)
+
+    def _ladder(self, g: Resolvent, precise: bool) -> Ladder | None:
+        """None where the factor of g itself is the answer."""
+        if g.constant == 0 or (precise and g.power == 1):
+            return None
+        if precise:
+            return precise_ladder(self._pattern, g.constant / g.slope, whole_power(g))
+        return self.topology.shared(search_ladder, self.kind)

@@ -20,7 +20,7 @@ EXACT_NODES = 2_000
 
 _PROBES = 64
 _SHORTLIST = 16
-_MOST_PICKS = 6
+_MOST_PICKS = 8
 """From one shortlist. The first choices gain the most, so they have one each."""
 
 _TIE = 1e-9
@@ -45,7 +45,7 @@ def suggest(outlook: Outlook, k: int, rng: np.random.Generator) -> Indices:
         nodes = sketch.shortlist(free)
         columns = covariance_columns(linear, n, nodes)
         columns -= (updates[nodes, :done] @ updates[:, :done].T).T
-        new = slice(done, min(k, done + min(1 + done // 4, _MOST_PICKS)))
+        new = slice(done, min(k, done + min(1 + done // 2, _MOST_PICKS)))
         chosen[new], updates[:, new] = _pick(columns, nodes, noise, new.stop - done)
         sketch.subtract(updates[:, new])
         free[chosen[new]], done = False, new.stop

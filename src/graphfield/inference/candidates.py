@@ -12,7 +12,8 @@ from graphfield.inference.propagation import first_sites
 from graphfield.inference.search import Mode, climb
 from graphfield.inference.sites import Sites
 from graphfield.inference.surface import Context, Surface
-from graphfield.likelihoods import Linked
+from graphfield.inference.surrogate import SurrogateSurface
+from graphfield.likelihoods import Categorical, Linked
 from graphfield.priors.base import Prior, Setting
 from graphfield.priors.spectra import Resolvent
 
@@ -32,7 +33,7 @@ class Candidate:
     def score(self) -> float:
         """The log evidence, less the toll."""
         empirical = self.surface.context.empirical
-        return (self.mode.point.log_evidence if empirical else self.mode.log_mass) - self.toll
+        return (self.mode.point.log_density if empirical else self.mode.log_mass) - self.toll
 
 
 def surface_for(context: Context, prior: Prior, sites: Sites | None = None) -> Surface:
@@ -42,6 +43,8 @@ def surface_for(context: Context, prior: Prior, sites: Sites | None = None) -> S
         sites = first_sites(problem)
     elif sites.problem is not problem:
         sites = Sites(problem, sites.w, sites.target)
+    if isinstance(problem.likelihood, Categorical):
+        return SurrogateSurface(context, prior, sites)
     linked = isinstance(problem.likelihood, Linked) and problem.rows
     return (LatentSurface if linked else GaussianSurface)(context, prior, sites)
 

@@ -9,7 +9,7 @@ from graphfield.inference.surface import Component, Context, Point, Surface
 from graphfield.likelihoods import Likelihood
 from graphfield.priors.base import Prior
 
-_ROUGH_EFFORT = 0.15
+ROUGH_EFFORT = 0.15
 """Sites are insensitive to the variances, so an estimate of them may take fewer draws."""
 
 
@@ -54,7 +54,7 @@ class LatentSurface(Surface):
             likelihood,
             self.sites,
             self._tolerance,
-            _ROUGH_EFFORT,
+            ROUGH_EFFORT,
         )
         self.sites, self._held = cavities.sites, (cavities, likelihood, cavities.correction(tilted))
         density = self._with_sites_held(u)

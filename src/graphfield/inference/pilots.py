@@ -15,7 +15,7 @@ from graphfield.inference.problem import Problem
 from graphfield.priors.kernel import Kernel
 from graphfield.priors.spectra import stretched
 
-_CELLS = 1_500
+_CELLS = 2_000
 _LARGEST_CELL = 150
 _PATCHES = 4
 

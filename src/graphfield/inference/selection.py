@@ -94,7 +94,7 @@ def _on_pilot(
     rows, sites = surface.linear(first.mode.point).at_rows(), first.mode.point.component.sites
     freedom = surface.moments(first.mode.point).freedom
     residuals = sites.w * (sites.target - rows.mean)[:, 0]
-    smooth = freedom < coarse.topology.n / 4 and pilots.neighbour_score(problem, residuals) < 4
+    smooth = freedom < coarse.topology.n / 3 and pilots.neighbour_score(problem, residuals) < 4
     size = int(max(2 * coarse.topology.n, _PATCH_FREEDOM * n / max(freedom, n / 100), _FEW * n / m))
     if not smooth and size < n / 3:
         return run(context.on(pilots.patches(problem, size), choice=choice))

@@ -127,7 +127,7 @@ class Classes(Scale):
         super().__init__(data, moments)
         self._classes, self._softmax = classes, None
         if isinstance(data.problem.likelihood, Categorical):
-            self._softmax = Softmax.tuned(data.problem, moments)
+            self._softmax = Softmax.tuned(data.problem.y, moments.loo_mean, moments.mean)
 
     def describe(self, mean: Array, variance: Array, z: float) -> Columns:
         return self._columns(self._probabilities(mean, variance))
@@ -136,7 +136,7 @@ class Classes(Scale):
         moments, y = self._moments, self._problem.y
         codes = y.argmax(axis=1) if self._softmax else y[:, 0].astype(np.intp)
         if self._softmax:
-            logs = self._softmax.log_probabilities(moments.loo_mean, moments.loo_variance)
+            logs = self._softmax.log_probabilities(moments.loo_mean)
             probabilities, own = np.exp(logs), logs[np.arange(len(y)), codes]
         else:
             own = moments.loo_log_density.clip(max=0)
@@ -155,7 +155,7 @@ class Classes(Scale):
 
     def _probabilities(self, mean: Array, variance: Array) -> Array:
         if self._softmax:
-            return np.exp(self._softmax.log_probabilities(mean, variance))
+            return np.exp(self._softmax.log_probabilities(mean))
         likelihood = self._problem.likelihood
         assert isinstance(likelihood, Linked)
         last = expectation(likelihood.response, mean[:, 0], variance[:, 0]).clip(0, 1)

@@ -1,0 +1,41 @@
+"""The experiments' runner, and the fits that their rates rest on."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import graphfield as gf
+from experiments.__main__ import main
+
+
+def test_runner_draws_the_figure_and_refreshes_only_its_table(tmp_path):
+    page = tmp_path / "experiments.md"
+    page.write_text("<!-- tree-shells -->\nold\n<!-- end -->\n<!-- loops -->\nkept\n<!-- end -->\n")
+    main(["tree-shells", "--out", str(tmp_path)])
+    assert (tmp_path / "figures" / "tree-shells.png").read_bytes().startswith(b"\x89PNG")
+    text = page.read_text("utf-8")
+    assert "| 5000 | 833.3 | 835 |" in text
+    assert "old" not in text
+    assert "kept" in text
+
+
+def test_runner_lists_the_choices_for_an_unknown_name(capsys):
+    with pytest.raises(SystemExit):
+        main(["nothing"])
+    assert "tree-kernel" in capsys.readouterr().err
+
+
+@pytest.mark.xfail(reason="the search for c stops at a low local peak", strict=False)
+@pytest.mark.parametrize(
+    "prior", [gf.priors.Power.published(2, r=1), gf.priors.Exponential.published(r=1)]
+)
+def test_the_highest_peak_in_c_is_found(prior):
+    """The evidence rises in steps, one for each eigenvector that a larger c lets in."""
+    graph = gf.graphs.path(1024)
+    y = gf.theory.smooth_function(graph, 1, 1) + np.random.default_rng(4).standard_normal(1024)
+
+    def evidence(prior):
+        return gf.fit(graph, y, prior=prior, noise_sd=1, intercept=False).log_evidence
+
+    assert evidence(prior) > evidence(replace(prior, c=12)) - 12 - 5

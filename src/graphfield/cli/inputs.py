@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from graphfield.cli.request import Columns, Request
@@ -124,7 +125,7 @@ def _by_node(covariates: pd.DataFrame, graph: Graph, notes: list[str]) -> pd.Dat
     ):
         return covariates
     rows = rows[~rows.index.duplicated()]
-    absent = pd.RangeIndex(len(graph)).difference(rows.index)
+    absent = np.setdiff1d(np.arange(len(graph)), rows.index)
     if len(absent):
         typical = {name: _typical(column) for name, column in rows.items()}
         rows = pd.concat([rows, pd.DataFrame(typical, index=absent)])

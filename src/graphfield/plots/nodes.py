@@ -61,7 +61,7 @@ class NodeMap:
         # Ids often follow the values, and then the last class drawn would cover the others.
         order = np.random.default_rng(0).permutation(len(colours))
         blank = colours[order, 3] == 0
-        dots = {"linewidths": 0, "rasterized": self._raster, "zorder": 2}
+        dots: dict[str, Any] = {"linewidths": 0, "rasterized": self._raster, "zorder": 2}
         ax.scatter(*self._points[order[blank]].T, s=self._diameter**2 / 2, color=GREY, **dots)
         shown = order[~blank]
         # A few observations among many nodes must still be seen.
@@ -92,7 +92,7 @@ class NodeMap:
     def _diameter(self) -> float:
         """In points: enough for the dots to close up over the part of the panel that they fill."""
         cells = int(np.clip(np.sqrt(len(self._points)) / 2, 1, 100))
-        filled = np.mean(np.histogram2d(*(self._points - self._points[0]).T, bins=cells)[0] > 0)
+        filled = np.mean(np.histogramdd(self._points - self._points[0], cells)[0] > 0)
         area = 72**2 * _WIDTH * (self.size[1] - 1.1) * filled / len(self._points)
         overlap = np.interp(np.log10(len(self._points)), (3.3, 4.8), (0.6, 1.5))
         return float(np.clip(overlap * np.sqrt(area), 0.8, 12))

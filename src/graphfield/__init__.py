@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from graphfield.graph.core import Graph
     from graphfield.io.graphs import read_graph
     from graphfield.many import fit_many
-    from graphfield.posterior.core import Posterior
-    from graphfield.saving import load
+    from graphfield.posterior.core import Posterior, load
 
 __all__ = [
     "Graph",
@@ -41,7 +40,7 @@ _HOMES = {
     "dimension": "geometry",
     "fit": "fitting",
     "fit_many": "many",
-    "load": "saving",
+    "load": "posterior.core",
     "read_graph": "io.graphs",
 }
 

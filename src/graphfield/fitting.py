@@ -16,7 +16,7 @@ from graphfield.errors import InputError
 from graphfield.graph.core import Graph
 from graphfield.graph.phrases import shown
 from graphfield.inference.problem import Problem
-from graphfield.inference.run import baseline_evidence, infer
+from graphfield.inference.run import baseline_evidence, infer, infer_exactly
 from graphfield.inference.surface import Context
 from graphfield.likelihoods import Bernoulli, Gaussian, Linked
 from graphfield.linalg.threads import serial_blas
@@ -105,7 +105,10 @@ def fit(
     choice, empirical = Chooser(engine, evaluations, int(seed)), inference == "empirical"
     with serial_blas(), reporter(progress) as report:
         context = Context(problem, setting, choice, empirical, report)
-        result = infer(context, priors, Chooser("auto", 60, int(seed)), inference != "auto")
+        if inference == "mcmc":
+            result = infer_exactly(context, priors, Chooser("dense"), int(seed))
+        else:
+            result = infer(context, priors, Chooser("auto", 60, int(seed)), inference != "auto")
     baseline = partial(
         baseline_evidence, Context(problem, setting, choice, empirical), Independent(amplitude)
     )

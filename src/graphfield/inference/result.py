@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from graphfield.arrays import Array
+from graphfield.inference.mcmc.chains import Chains
 from graphfield.inference.moments import Moments
 from graphfield.inference.surface import Component
 
@@ -28,3 +29,5 @@ class Result:
     sd_error: float
     """The relative standard error of the standard deviations; 0 where the engine is exact."""
     evidence_error: float
+    chains: Chains | None = None
+    """The draws of MCMC, from which the moments then come."""

@@ -1,10 +1,11 @@
-"""The two things that are asked of inference."""
+"""The things that are asked of inference."""
 
 from collections.abc import Sequence
 
 from graphfield.engines.protocol import EngineChoice
 from graphfield.inference.averaging import average, log_evidence
 from graphfield.inference.candidates import fitted, surface_for
+from graphfield.inference.mcmc.sampler import check_feasible, sample
 from graphfield.inference.result import Result
 from graphfield.inference.search import climb
 from graphfield.inference.selection import select
@@ -18,6 +19,15 @@ def infer(
 ) -> Result:
     """The posterior, averaged over the priors, their variants and their hyperparameters."""
     return average(select(context, priors, pilot_choice), always_integrate)
+
+
+def infer_exactly(
+    context: Context, priors: Sequence[Prior], exact: EngineChoice, seed: int
+) -> Result:
+    """The same posterior by MCMC, which the approximation guides. `exact` makes no estimates."""
+    check_feasible(context.problem)
+    selection = select(context, priors, exact)
+    return sample(selection.kept, average(selection, always_integrate=True), exact, seed)
 
 
 def baseline_evidence(context: Context, prior: Independent) -> float:

@@ -87,7 +87,7 @@ class _Sketch:
         norms = np.einsum("ij,ij->i", images, images) + np.finfo(np.float32).tiny
         gains = norms / (np.maximum(self._variance, self._floor) + self._noise)
         gains[~free] = -1
-        nodes = np.empty(min(_SHORTLIST, np.count_nonzero(free)), np.intp)
+        nodes = np.empty(min(_SHORTLIST, int(free.sum())), np.intp)
         for place in range(len(nodes)):
             best = nodes[place] = gains.argmax()
             likeness = np.square(images @ (images[best] / np.sqrt(norms[best]))) / norms

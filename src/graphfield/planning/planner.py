@@ -59,7 +59,7 @@ class Planner:
             )
         with serial_blas():
             shares = [self._curve(number) for number in numbers.ravel().tolist()]
-        return self._now * np.reshape(shares, numbers.shape)
+        return np.asarray(self._now * np.reshape(shares, numbers.shape))
 
     def needed(self, error: Any) -> int | None:
         """As `Posterior.needed`."""

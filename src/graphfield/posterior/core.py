@@ -1,29 +1,30 @@
 """`Posterior`: everything that can be asked of a fit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from graphfield.arrays import Array
+from graphfield import saving
+from graphfield.arrays import Array, Indices
 from graphfield.data.dataset import Dataset
-from graphfield.data.rows import as_table
 from graphfield.engines.choice import Chooser
 from graphfield.errors import InputError
 from graphfield.graph.core import Graph
 from graphfield.graph.ids import locate
-from graphfield.graph.phrases import counted, shown
+from graphfield.graph.phrases import counted
 from graphfield.inference.result import Result
+from graphfield.io.files import FilePath
 from graphfield.linalg.threads import serial_blas
 from graphfield.memory import check_memory
 from graphfield.planning.planner import Planner
-from graphfield.posterior.scales import Scale, scale_of, z_score
+from graphfield.posterior.arguments import design_at, thresholds, whole_number
+from graphfield.posterior.mixture import Mixture, Rows
+from graphfield.posterior.sampled import Sampled, spread_of
+from graphfield.posterior.scales import Columns
 from graphfield.posterior.summary import Summary, summarise
-
-_COLUMNS = ["mean", "sd", "lower", "upper"]
 
 
 class Posterior:
@@ -55,26 +56,24 @@ class Posterior:
 
         With two classes it refers to the last. With more it has a column for each.
         """
-        return _squeezed(self._mean)
+        return _squeezed(self._result.moments.mean[self._places])
 
     @property
     def sd(self) -> Array:
         """The standard deviation of what `mean` describes."""
-        return _squeezed(np.sqrt(np.broadcast_to(self._variance, self._mean.shape)))
+        moments = self._result.moments
+        variance = np.broadcast_to(moments.variance, moments.mean.shape)
+        return _squeezed(np.sqrt(variance[self._places]))
 
     @property
     def log_evidence(self) -> float:
         """The log marginal likelihood, constants included."""
         return self._result.log_evidence
 
-    @cached_property
+    @property
     def log_bayes_factor(self) -> float:
         """The log evidence over that of an independent effect per node: does the graph help?"""
-        if not self._data.problem.rows:
-            return 0.0
-        with serial_blas():
-            baseline = self._baseline() if callable(self._baseline) else self._baseline
-        return self.log_evidence - baseline
+        return self.log_evidence - self._baseline_evidence()
 
     @property
     def priors(self) -> pd.Series:
@@ -84,11 +83,8 @@ class Posterior:
     @property
     def hyperparameters(self) -> pd.DataFrame:
         """Each hyperparameter's mean, sd and 95% interval. A fixed one has sd 0."""
-        rows = {
-            name: [draws.mean(), draws.std(), *np.quantile(draws, [0.025, 0.975])]
-            for name, draws in self._result.hyperparameters.items()
-        }
-        return pd.DataFrame.from_dict(rows, orient="index", columns=_COLUMNS)
+        rows = {name: spread_of(draws) for name, draws in self._result.hyperparameters.items()}
+        return pd.DataFrame.from_dict(rows, "index", columns=["mean", "sd", "lower", "upper"])
 
     @property
     def hyperparameter_draws(self) -> dict[str, Array]:
@@ -98,19 +94,15 @@ class Posterior:
     @property
     def coefficients(self) -> pd.DataFrame:
         """The intercept and the covariates' coefficients, in the user's units."""
-        encoding, moments = self._data.encoding, self._result.moments
-        matrix = encoding.to_units()
-        mean = matrix @ moments.coefficients
-        mean[: encoding.intercept] += self._data.problem.centre
-        variance = np.einsum("ij,jkc,ik->ic", matrix, moments.coefficient_covariance, matrix)
-        sd = np.sqrt(np.broadcast_to(variance, mean.shape)).ravel()
-        index = pd.Index(encoding.names)
-        if mean.shape[1] > 1 and self.classes is not None:
+        index = pd.Index(self._data.encoding.names)
+        if self.classes is not None and len(self.classes) > 2:
             index = pd.MultiIndex.from_product([index, self.classes], names=[None, "class"])
-        mean, reach = mean.ravel(), z_score(0.95) * sd
-        return pd.DataFrame(
-            np.column_stack([mean, sd, mean - reach, mean + reach]), index, _COLUMNS
-        )
+        return pd.DataFrame(self._reader.coefficients(), index)
+
+    @property
+    def diagnostics(self) -> pd.DataFrame:
+        """After MCMC, the ``r_hat`` and effective sample size ``ess`` of everything sampled."""
+        return self._sampled.diagnostics(self._places)
 
     def to_frame(self, level: float = 0.95) -> pd.DataFrame:
         """A row for each node, indexed by id, on the scale of the data.
@@ -119,33 +111,23 @@ class Posterior:
         of a new observation. Counts get the first four for the rate per unit of exposure, or for
         the probability. Classes get a ``label``, and ``p_<class>`` for each.
         """
-        columns = self._scale.describe(self._mean, self._variance, z_score(level))
-        return _frame(columns, self.graph.nodes)
+        return _frame(self._reader.describe(Rows(self._places), level), self.graph.nodes)
 
     def predict(self, ids: Any, covariates: Any = None, level: float = 0.95) -> pd.DataFrame:
         """The columns of `to_frame` for these ids, which may repeat, at these covariates.
 
         Covariates have a row for each id given, or are indexed by id.
         """
-        data, moments = self._data, self._result.moments
         at = locate(self.graph.nodes, ids if pd.api.types.is_list_like(ids) else [ids])
-        mean, variance = self._mean[at], self._variance[at]
+        nodes, change = self._places[at], None
         if covariates is not None:
-            design = data.encoding.design(self._rows_for(at, covariates), self.graph.nodes[at])
-            own = data.problem.node_design
-            change = design - (data.restore(own)[at] if len(own) > 1 else own)
-            mean = mean + change @ moments.coefficients
-            spread = np.einsum("ij,jkc->ikc", change, moments.coefficient_covariance)
-            spread = spread + 2 * data.restore(moments.cross)[at]
-            variance = (variance + np.einsum("ij,ijc->ic", change, spread)).clip(0)
-        return _frame(self._scale.describe(mean, variance, z_score(level)), self.graph.nodes[at])
+            own = self._data.problem.node_design
+            change = design_at(self._data, at, covariates) - (own[nodes] if len(own) > 1 else own)
+        return _frame(self._reader.describe(Rows(nodes, change), level), self.graph.nodes[at])
 
     def exceedance(self, threshold: Any) -> Array:
         """Each node's probability of lying above a threshold, on the scale of `to_frame`."""
-        values = pd.to_numeric(np.ravel(threshold), errors="coerce").astype(float)
-        if len(values) not in (1, len(self.graph)) or np.isnan(values).any():
-            raise InputError("The threshold must be one number, or one for each node in order.")
-        return self._scale.exceedance(self._mean, self._variance, values)
+        return self._reader.exceedance(self._places, thresholds(threshold, len(self.graph)))
 
     def loo(self) -> pd.DataFrame:
         """A row for each observation, predicted from all the others.
@@ -154,17 +136,15 @@ class Posterior:
         counts, the ``pit``: the probability of a lower value, which is uniform if the fit is
         calibrated.
         """
-        return _frame(self._scale.left_out(), self._data.ids)
+        return _frame(self._reader.left_out(), self._data.ids)
 
     def sample(self, n: int, seed: int = 0) -> Array:
-        """Joint draws of what `mean` describes, of shape ``(n, nodes)`` or ``(n, nodes, classes)``."""
+        """Joint draws of what `mean` describes, as ``(n, nodes)`` or ``(n, nodes, classes)``."""
         n, rng = whole_number("n", n), np.random.default_rng(whole_number("seed", seed))
-        check_memory(24.0 * n * self._mean.size, f"{n:,} draws", "Ask for fewer at a time.")
-        draws = np.empty((n, *self._mean.shape))
+        size = n * self._result.moments.mean.size
+        check_memory(24.0 * size, f"{n:,} draws", "Ask for fewer at a time.")
         with serial_blas():
-            for rows, part in self._draws(n, rng):
-                draws[rows] = self._data.restore(part).transpose(2, 0, 1)
-        return draws[..., 0] if draws.shape[2] == 1 else draws
+            return _squeezed(self._reader.sample(self._places, n, rng))
 
     def suggest(self, k: int) -> pd.Index:
         """The k unobserved ids that, one after another, most reduce the mean posterior variance."""
@@ -204,6 +184,18 @@ class Posterior:
 
         write_report(self, path, positions)
 
+    def to_arviz(self) -> Any:
+        """After MCMC, the chains for ArviZ. ``eta`` is what `mean` describes."""
+        return self._sampled.to_arviz(self._places)
+
+    def save(self, path: FilePath) -> None:
+        """Write a file of plain arrays and JSON, which `gf.load` reads in every later release."""
+        fit = saving.Fit(self._data, self._result, self._choice, self._baseline_evidence())
+        saving.write(path, fit)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Posterior, (self._data, self._result, self._choice, self._baseline)
+
     def __repr__(self) -> str:
         problem = self._data.problem
         return (
@@ -212,64 +204,50 @@ class Posterior:
         )
 
     @cached_property
-    def _mean(self) -> Array:
-        return self._data.restore(self._result.moments.mean)
+    def _places(self) -> Indices:
+        """The problem's number for each of the graph's nodes."""
+        return self._data.restore(np.arange(len(self.graph)))
 
     @cached_property
-    def _variance(self) -> Array:
-        return self._data.restore(self._result.moments.variance)
+    def _reader(self) -> Mixture:
+        kind = Mixture if self._result.chains is None else Sampled
+        return kind(self._data, self._result, self._choice)
 
-    @cached_property
-    def _scale(self) -> Scale:
-        estimates = {name: float(x.mean()) for name, x in self._result.hyperparameters.items()}
-        return scale_of(self._data, self._result.moments, estimates)
+    @property
+    def _sampled(self) -> Sampled:
+        if not isinstance(self._reader, Sampled):
+            raise NoChainsError("This fit has no chains. Fit with inference='mcmc' to get them.")
+        return self._reader
 
     @cached_property
     def _planner(self) -> Planner:
         return Planner(self._result, self._choice)
 
-    def _draws(self, n: int, rng: np.random.Generator) -> Iterator[tuple[Any, Array]]:
-        """Which draws each component makes, and those draws."""
-        result = self._result
-        picks = rng.choice(len(result.weights), n, p=result.weights / result.weights.sum())
-        for pick in np.unique(picks):
-            rows = np.flatnonzero(picks == pick)
-            yield rows, result.components[pick].condition(self._choice).sample(len(rows), rng)
-
-    def _rows_for(self, at: Any, covariates: Any) -> pd.DataFrame:
-        """A row of covariates for each of these nodes."""
-        names = list(self._data.encoding.levels)
-        if not names:
-            raise InputError("The fit had no covariates. Leave them out, or fit with them.")
-        table, keyed = as_table(covariates, "covariates")
-        if not keyed and table.shape[1] == len(names):
-            table = table.set_axis(names, axis=1)
-        counted_rows = len(table) == len(at) and table.index.equals(pd.RangeIndex(len(at)))
-        if keyed and not counted_rows:
-            positions = pd.Index(locate(self.graph.nodes, table.index))
-            if positions.is_unique:
-                return table.set_axis(positions).reindex(at)
-            if not np.array_equal(positions, at):
-                raise InputError("The covariates repeat ids, so they must list the ids asked for.")
-        if len(table) != len(at):
-            raise InputError(
-                f"covariates has {counted(len(table), 'row')} for {counted(len(at), 'id')}. "
-                "Give one row for each."
-            )
-        return table
+    def _baseline_evidence(self) -> float:
+        """It takes a fit of its own, so it is computed when first asked for."""
+        if callable(self._baseline):
+            with serial_blas():
+                self._baseline = self._baseline() if self._data.problem.rows else self.log_evidence
+        return self._baseline
 
 
-def whole_number(name: str, value: Any) -> int:
-    """Refuse anything but a whole number of at least 0."""
-    if not isinstance(value, Integral) or value < 0:
-        raise InputError(f"{name} must be a whole number of at least 0, not {shown(value)}.")
-    return int(value)
+class NoChainsError(InputError, AttributeError):
+    """The fit did not sample. As an `AttributeError`, it lets tools inspect any posterior."""
+
+
+def load(path: FilePath) -> Posterior:
+    """Read what `Posterior.save` wrote, in this release or an earlier one. It runs no code from it.
+
+    Raises:
+        InputError: The file is missing, damaged, no saved posterior, or from a later release.
+    """
+    return Posterior(*saving.read(path))
 
 
 def _squeezed(values: Array) -> Array:
-    """A copy, without the axis of classes where there is one column."""
-    return np.array(values[:, 0] if values.shape[1] == 1 else values)
+    """Without the last axis, of classes, where it has one column."""
+    return values[..., 0] if values.shape[-1] == 1 else values
 
 
-def _frame(columns: dict[str, Any], ids: pd.Index) -> pd.DataFrame:
+def _frame(columns: Columns, ids: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(columns, index=ids.rename("node"))

@@ -38,7 +38,7 @@ class Iterative(Kriging):
         )
         noise = guide.colour(2.0 * rng.integers(2, size=(m, probes), dtype=np.int8) - 1, rng)
         b = np.hstack([data, noise])
-        found = self._run(b.astype(self.dtype), self._relative, self.accuracy)
+        found = self._run(b.astype(self.dtype))
 
         # One precise product removes the first-order error of all the quick ones.
         x = found.x.astype(float)
@@ -50,7 +50,7 @@ class Iterative(Kriging):
         estimates += np.einsum("ij,ij->j", missed, guide.precondition(noise))
         self.logdet = guide.logdet + float(estimates.mean())
         self.logdet_error = float(estimates.std(ddof=1) / np.sqrt(probes))
-        self._weights = self._root * (x[:, :count] @ back)
+        self._data, self._solved = self._root * columns, x[:, :count] @ back
 
     def means(self, everywhere: bool) -> Array:
         return self._means if everywhere else self._means[self._covariance.observed]
@@ -61,17 +61,29 @@ class Iterative(Kriging):
 
     @cached_property
     def _means(self) -> Array:
-        return self._covariance.apply(self._weights, self.accuracy)
+        return self._predict(self._data, self._solved, self.accuracy)
 
     def _inverse(self, columns: Array, rough: bool) -> Array:
         if not rough:
-            return self._run(columns, self._relative, self.accuracy).x
-        # A draw's error has about logdet / 3 degrees of freedom, and may be off by 2% of them.
-        return self._run(columns, max(self._relative, self.logdet / 150 / len(columns)), ROUGH).x
+            return self._run(columns).x
+        # The data fix about logdet / 3 degrees of freedom, and a draw may be off by 2% of those.
+        leftover = np.clip(self.logdet / 3 / len(columns), _MISFIT, 1) / 50
+        product = partial(self._product, accuracy=ROUGH)
+        return conjugate_gradients(product, self._guide.precondition, columns, 0.01, leftover).x
 
-    def _run(self, b: Array, relative: float, accuracy: float) -> Solution:
-        product = partial(self._product, accuracy=accuracy)
-        return conjugate_gradients(product, self._guide.precondition, b, relative)
+    def _predict(self, b: Array, x: Array, accuracy: float) -> Array:
+        """The guide accounts for what x leaves of b, which K would magnify along the slow modes.
+
+        The squared error, in units of the posterior's own spread, is then at most rᵀ P⁻¹ r.
+        """
+        fitted = super()._predict(b, x, accuracy)
+        left = b - x - self._root.astype(x.dtype) * fitted[self._covariance.observed]
+        fitted += self._guide.predict(left)
+        return fitted
+
+    def _run(self, b: Array) -> Solution:
+        product, relative = partial(self._product, accuracy=self.accuracy), self._relative
+        return conjugate_gradients(product, self._guide.precondition, b, relative, 10 * relative)
 
     def _product(self, block: Array, accuracy: float) -> Array:
         """B times a block."""

@@ -32,7 +32,7 @@ class Kriging(ABC):
         """B⁻¹ times the columns; `rough` asks only for the accuracy of a draw."""
 
     def solve(self, columns: Array) -> Array:
-        return self._update(self._covariance.apply(columns, self.accuracy), 0.0, rough=False)
+        return self._update(self._covariance.apply(columns, self.accuracy), 0.0, rough=False)[0]
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         batch = _BATCH * max(1, 20_000 // self._covariance.n)
@@ -40,19 +40,22 @@ class Kriging(ABC):
         batches = zip(sizes, rng.spawn(len(sizes)), strict=True)
         return np.hstack([self._errors(*each)[0] for each in batches], dtype=float)
 
-    def _update(self, prior: Array, noise: Array | float, rough: bool) -> Array:
-        """What is left of fields once their noisy values have been used to predict them."""
-        root = self._root.astype(prior.dtype)
-        weights = root * self._inverse(root * prior[self._covariance.observed] + noise, rough)
-        return np.asarray(
-            prior - self._covariance.apply(weights, ROUGH if rough else self.accuracy)
-        )
+    def _update(self, prior: Array, noise: Array | float, rough: bool) -> tuple[Array, Array]:
+        """Predict fields from their noisy values: the errors, and the standardised residuals."""
+        b = self._root.astype(prior.dtype) * prior[self._covariance.observed] + noise
+        residuals = self._inverse(b, rough)
+        prior -= self._predict(b, residuals, ROUGH if rough else self.accuracy)
+        return prior, residuals
+
+    def _predict(self, b: Array, x: Array, accuracy: float) -> Array:
+        """K[:, X] D B⁻¹ b, from x = B⁻¹ b."""
+        return self._covariance.apply(self._root.astype(x.dtype) * x, accuracy)
 
     def _errors(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Posterior draws by Matheron's rule, and the standardised noise behind them."""
+        """Posterior draws by Matheron's rule, and the standardised residuals that go with them."""
         prior = self._covariance.draw(count, rng, self.dtype)
         noise = rng.standard_normal((len(self._w), count), dtype=prior.dtype)
-        return self._update(prior, noise, rough=True), noise
+        return self._update(prior, noise, rough=True)
 
     def _sampled_variances(self, effort: float) -> Array:
         """Mean squares of draws, and at observed nodes a better estimate.
@@ -69,7 +72,6 @@ class Kriging(ABC):
             total, residual_total = np.zeros(self._covariance.n), np.zeros(len(observed))
             for rng in rngs:
                 errors, residuals = self._errors(_BATCH, rng)
-                residuals += self._root.astype(errors.dtype) * errors[observed]
                 total += np.einsum("ij,ij->i", errors, errors)
                 residual_total += np.einsum("ij,ij->i", residuals, residuals)
             return total, residual_total

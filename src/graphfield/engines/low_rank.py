@@ -125,6 +125,11 @@ class LowRank:
         fitted = vectors @ self._amounts(vectors.T @ columns).astype(columns.dtype)
         return np.asarray(np.subtract(columns, fitted, out=fitted))
 
+    def predict(self, columns: Array) -> Array:
+        """K[:, X] D (I + D K D)⁻¹ times the columns."""
+        scale, vectors = self._rows(True)
+        return np.asarray(scale * (vectors @ self._amounts(self._weighted.T @ columns)))
+
     @cached_property
     def gram(self) -> Array:
         misfit = np.sqrt(self._w)[:, None] * (self._columns - self.means(everywhere=False))

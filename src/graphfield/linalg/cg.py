@@ -8,7 +8,7 @@ from scipy.linalg import eigh_tridiagonal
 
 from graphfield.arrays import Array
 from graphfield.errors import ConvergenceError
-from graphfield.linalg.blocks import dots, empty_block, map_blocks, mix, zero_block
+from graphfield.linalg.blocks import dots, map_blocks, mix, zero_block
 
 _MAX_ITERATIONS = 3_000
 
@@ -30,13 +30,15 @@ def conjugate_gradients(
     precondition: Callable[[Array], Array],
     b: Array,
     relative: float,
+    leftover: float,
 ) -> Solution:
-    """Solve B x = b, until the squared error in B's norm is below relative · bᵀ x in each column.
+    """Solve B x = b, until in each column the squared error in B's norm is below relative · bᵀ x,
+    and the residual's rᵀ P⁻¹ r is below leftover · bᵀ x.
 
     Both functions take a block and return a new one. The error is bounded by Gauss–Radau
     quadrature, in Meurant and Tichý's recurrence.
     """
-    parts = map_blocks(lambda block: _solve(product, precondition, block, relative), b)
+    parts = map_blocks(lambda block: _solve(product, precondition, block, relative, leftover), b)
     return Solution(*(np.hstack(same)[..., : b.shape[1]] for same in zip(*parts, strict=True)))
 
 
@@ -45,11 +47,9 @@ def _solve(
     precondition: Callable[[Array], Array],
     residual: Array,
     relative: float,
+    leftover: float,
 ) -> Solution:
-    x, direction = (
-        zero_block(len(residual), residual.dtype),
-        empty_block(len(residual), residual.dtype),
-    )
+    x, direction = (zero_block(len(residual), residual.dtype) for _ in range(2))
     direction[:] = precondition(residual)
     norms = size = dots(residual, direction)
     energy, ones = np.zeros_like(size), np.ones_like(size)
@@ -57,7 +57,7 @@ def _solve(
     steps: list[Array] = []
     ratios: list[Array] = []
     for _ in range(_MAX_ITERATIONS):
-        active &= radau * size > relative * energy
+        active &= (radau * size > relative * energy) | (size > leftover * energy)
         if not active.any():
             recurrences = np.reshape([steps, ratios], (2, -1, len(size))).T
             logs = [_log_quadrature(*recurrence.T) for recurrence in recurrences]

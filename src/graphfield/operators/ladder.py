@@ -1,8 +1,8 @@
 """Traces and diagonals of (shift + L)^−p, from factors of s + L at a ladder of other shifts s.
 
 Factorising the power would raise the condition number to that power. But with t = shift / (shift +
-λ), the function t^p is very nearly a weighted sum of a few of the functions 1 / (s + λ), and also of
-the functions log(s + λ). The same sums of the rungs' variances and log-determinants are then the
+λ), the function t^p is very nearly a weighted sum of a few of the functions 1 / (s + λ), and also
+of the functions log(s + λ). The same sums of the rungs' variances and log-determinants are then the
 diagonal and the traces. The weights are a least-squares fit in one variable, whose residual bounds
 the error on any graph. A rung is factorised once, and serves every power and lengthscale near it.
 """
@@ -53,7 +53,7 @@ class Ladder:
     def diagonal(self, shift: float, power: int) -> Array:
         """The diagonal."""
         fit = self._fit(shift, power, False, self._tolerance)
-        return shift * fit.of(self._variances_at).clip(0)
+        return np.asarray(shift * fit.of(self._variances_at).clip(0))
 
     def logdet(self, shift: float) -> float | None:
         """log det(shift + L), or None unless the rungs give it to a thousandth of a nat."""

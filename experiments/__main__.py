@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.problems import MissingData
 from benchmarks.tables import markdown
-from experiments import geometry, kernels, learning
+from experiments import adaptation, geometry, intervals, kernels, learning, rates
 from experiments.result import Result
 
 EXPERIMENTS: dict[str, Callable[[], Result]] = {
@@ -28,6 +28,12 @@ EXPERIMENTS: dict[str, Callable[[], Result]] = {
     "curves-lazier-walk": learning.lazier_walk,
     "curves-independent": learning.independent,
     "curves-cavity": learning.cavity,
+    "rates-regression": rates.regression,
+    "rates-labels": rates.classification,
+    "radius": rates.radius,
+    "adaptation": adaptation.adaptation,
+    "empirical-bayes": intervals.empirical_bayes,
+    "coverage": intervals.coverage,
 }
 
 

@@ -5,7 +5,7 @@ let Σ = (K⁻¹ + diag(w))⁻¹ be the posterior covariance.
 """
 
 from collections.abc import Callable
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -63,6 +63,16 @@ class Engine(Protocol):
 
     def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
         """Raises `numpy.linalg.LinAlgError` where no accurate answer is within reach."""
+
+
+@runtime_checkable
+class Sweeping(Protocol):
+    """An engine for which further ratios of the field's variance to the noise cost little."""
+
+    def sweep(
+        self, kernel: Kernel, columns: Array, ratios: tuple[float, ...]
+    ) -> tuple[Array, Array]:
+        """`logdet` and `gram` where w is 1 and the kernel's variance is each of the ratios."""
 
 
 EngineChoice: TypeAlias = Callable[[Topology, Indices, Kernel], Engine]

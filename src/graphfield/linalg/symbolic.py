@@ -1,7 +1,7 @@
 """All that a sparse Cholesky factorisation can know from the pattern alone."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,9 @@ _FRONT_OVERHEAD = 6000.0
 
 _PARALLEL_WORK = 3e7
 """Below this many operations, waking a second thread does not pay."""
+
+Stages: TypeAlias = list[list[tuple[int, int]]]
+"""Ranges of supernodes, leaves first. Those within a stage do not depend on each other."""
 
 
 class Fronts(NamedTuple):
@@ -35,6 +38,9 @@ class Fronts(NamedTuple):
     panel: Indices
     update: Indices
     """Where each update matrix lies in the workspace."""
+    owed: Indices
+    """Likewise for the r rows that a forward solve hands on."""
+    tallest: int
     entry_start: Indices
     """Where each column of the matrix's lower triangle begins, among its entries."""
     entry_row: Indices
@@ -74,8 +80,8 @@ class Symbolic:
         """The numbers that the factor stores."""
 
     @cached_property
-    def stages(self) -> list[list[tuple[int, int]]]:
-        """Ranges of supernodes, leaves first. Those within a stage do not depend on each other."""
+    def stages(self) -> Stages:
+        """The supernodes as tasks for threads."""
         count = len(self.parent)
         if thread_count() == 1 or self.work < _PARALLEL_WORK:
             return [[(0, count)]]
@@ -117,10 +123,12 @@ class Symbolic:
         self._entries = entries
         tasks = np.array([task for stage in self.stages for task in stage])
         update = _plan_workspace(tasks, self.parent, self._below**2, child_start, children)
+        owed = _plan_workspace(tasks, self.parent, self._below, child_start, children)
+        tallest = int((self._columns + self._below).max(initial=1))
         panel = _offsets(self._columns * (self._columns + self._below))
         return Fronts(
-            self.start, row_start, rows, in_parent, child_start, children, panel, update,
-            entry_start, entry_row,
+            self.start, row_start, rows, in_parent, child_start, children, panel, update, owed,
+            tallest, entry_start, entry_row,
         )  # fmt: skip
 
     @property

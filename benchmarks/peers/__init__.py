@@ -1,0 +1,1 @@
+"""graphfield beside other libraries, on the same data and splits: ``python -m benchmarks.peers``."""

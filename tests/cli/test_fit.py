@@ -101,3 +101,8 @@ def test_a_bad_target_does_not_lose_the_others(run, town, targets, status):
     assert outcome.status == status
     assert "Left out: nodes.csv: Column 'flat'" in outcome.err
     assert read_table("out.csv")["target"].tolist() == ["price"] * 24
+
+
+def test_a_saved_fit_gives_the_same_table(run, town):
+    table = run(f"{FIT} --target price {QUICK} --save fit.gf").table
+    assert_frame_equal(gf.load("fit.gf").to_frame(), table)

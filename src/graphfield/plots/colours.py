@@ -9,7 +9,7 @@ from graphfield.arrays import Array
 from graphfield.errors import require
 from graphfield.plots.canvas import literal, plain_log_ticks
 
-_OKABE_ITO = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000"
+_OKABE_ITO = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#f0e442"
 _PETROFF = (
     *("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#a96b59"),
     *("#e76300", "#b9ac70", "#92dadd", "#94a4a2", "#717581"),

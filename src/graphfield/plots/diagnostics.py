@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 _IDEAL = {"color": "#555555", "linestyle": "--", "linewidth": 1}
 _MOST_BINS, _PER_BIN, _PER_ROW = 10, 20, 4
 
+_COSTLY_NODES, _FEW_STEPS = 20_000, np.array([0, 0.25, 0.5, 1])
+"""On a large graph each forecast takes a fit of its own. These powers of 4 times the present
+observations are where `forecast` simulates first, so it needs no others to interpolate."""
+
 
 def plot_calibration(posterior: Posterior, ax: Any = None) -> Any:
     """Draw how often held-out predictions are right against how often they claim to be.
@@ -97,11 +101,12 @@ def plot_learning_curve(posterior: Posterior, extra: Any = None, ax: Any = None)
     `extra` lists their numbers. By default they run up to three times as many as there are now.
     """
     if extra is None:
-        most = max(3 * len(posterior.loo()) or len(posterior.graph), 10)
-        extra = np.unique(np.rint(most * np.linspace(0, 1, 9) ** 2).astype(int))
+        now = max(len(posterior.loo()) or len(posterior.graph) // 3, 4)
+        steps = _FEW_STEPS if len(posterior.graph) > _COSTLY_NODES else np.linspace(0, 1, 9)
+        extra = np.unique(np.rint(now * 4**steps).astype(int) - now)
     extra = np.sort(np.ravel(extra))
     error, ax = np.sqrt(posterior.forecast(extra)), chart_axes(ax)
-    ax.plot(extra, error, color=BLUE, marker="o", markersize=4, clip_on=False)
+    ax.plot(extra, error, "o:", color=BLUE, markersize=5, clip_on=False)
     ax.set(xlabel="further observations, at random nodes", ylabel=error_name(posterior))
     ax.set_ylim(0, 1.08 * error.max())
     ax.locator_params(axis="x", integer=True, nbins=6)

@@ -68,10 +68,12 @@ class Panels:
         """The posterior sd, or the probability that the class is another."""
         if self._posterior.classes is None:
             values, label = self._frame["sd"], "standard deviation of the estimate"
+            span = values.to_numpy()
         else:
             values = 1 - self._frame.drop(columns="label").max(axis=1)
             label = "probability that the class is wrong"
-        scale = Ramp(values.to_numpy(), "magma_r", label, ratios=self._rates)
+            span = np.array([0, 1 - 1 / len(self._posterior.classes)])  # from certain to a guess
+        scale = Ramp(span, "magma_r", label, ratios=self._rates)
         self._draw(ax, scale, values, "Uncertainty")
 
     def suggested(self, ax: Any, ids: pd.Index) -> None:

@@ -17,8 +17,8 @@ from graphfield.report import pictures
 from graphfield.report.advice import next_nodes
 
 _NEXT = 10
-_HEADLINES = 3
-"""So many of the summary's sections open the page. The others, on the model, close it."""
+_FIRST_DETAIL = "Model"
+"""The summary's sections before this one open the page. The others close it."""
 
 
 def check_report_path(path: FilePath) -> None:
@@ -38,6 +38,7 @@ def write_report(
     check_report_path(path)
     panels, advice = Panels(posterior, positions), next_nodes(posterior, _NEXT)
     sections = list(_sections(posterior.summary()))
+    split = [heading for heading, _ in sections].index(_FIRST_DETAIL)
     jinja2 = require("jinja2", "plot")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -45,8 +46,8 @@ def write_report(
     template = files("graphfield.report").joinpath("page.html").read_text("utf-8")
     page = environment.from_string(template).render(
         title="Estimate on a graph" if target is None else f"Estimate of {target}",
-        headlines=sections[:_HEADLINES],
-        details=sections[_HEADLINES:],
+        headlines=sections[:split],
+        details=sections[split:],
         caveat=panels.map.places.caveat,
         maps=list(pictures.maps(posterior, panels, advice.index)),
         checks=list(pictures.checks(posterior)),

@@ -59,7 +59,7 @@ def checks(posterior: Posterior) -> Iterator[Picture]:
 
 def learning_curve(posterior: Posterior) -> Picture:
     """How much further observations would bring."""
-    caption = "How the uncertainty of a typical node is expected to fall with more data."
+    caption = "The uncertainty of a typical node, as expected with more data."
     return _drawn("Learning curve", partial(plots.plot_learning_curve, posterior, None), caption)
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,14 @@ from graphfield.data.dataset import Dataset, assemble
 from graphfield.data.rows import read_rows
 from graphfield.data.targets import read_target
 from graphfield.engines.choice import Chooser
+from graphfield.engines.diagonal import MOST_NODES, diagonal_engine
 from graphfield.errors import InputError
-from graphfield.graph.core import Graph
 from graphfield.graph.phrases import shown
+from graphfield.inference import tabulated
 from graphfield.inference.problem import Problem
 from graphfield.inference.run import baseline_evidence, infer, infer_exactly
 from graphfield.inference.surface import Context
+from graphfield.io.graphs import as_graph
 from graphfield.likelihoods import Bernoulli, Gaussian, Linked
 from graphfield.linalg.threads import serial_blas
 from graphfield.posterior.core import Posterior
@@ -103,25 +104,20 @@ def fit(
     searched = searched or problem.likelihood.hyperpriors(problem.spread)
     evaluations = 60 if searched else 10 if isinstance(problem.likelihood, Linked) else 1
     choice, empirical = Chooser(engine, evaluations, int(seed)), inference == "empirical"
+    tables = chosen is None and inference == "auto" and engine in ("auto", "dense")
+    tables = tables and len(graph) <= MOST_NODES and tabulated.suits(problem)
+    context = Context(problem, setting, diagonal_engine if tables else choice, empirical)
     with serial_blas(), reporter(progress) as report:
-        context = Context(problem, setting, choice, empirical, report)
-        if inference == "mcmc":
-            result = infer_exactly(context, priors, Chooser("dense"), int(seed))
+        watched = replace(context, progress=report)
+        if tables:
+            result = tabulated.tabulated_average(watched, priors)
+        elif inference == "mcmc":
+            result = infer_exactly(watched, priors, Chooser("dense"), int(seed))
         else:
-            result = infer(context, priors, Chooser("auto", 60, int(seed)), inference != "auto")
-    baseline = partial(
-        baseline_evidence, Context(problem, setting, choice, empirical), Independent(amplitude)
-    )
+            result = infer(watched, priors, Chooser("auto", 60, int(seed)), inference != "auto")
+    evidence = tabulated.tabulated_baseline if tables else baseline_evidence
+    baseline = partial(evidence, context, Independent(amplitude))
     return Posterior(data, result, choice, baseline)
-
-
-def as_graph(graph: Any) -> Graph:
-    """A `Graph` from a path, or from anything that `Graph` takes."""
-    if isinstance(graph, str | PathLike):
-        from graphfield.io.graphs import read_graph
-
-        return read_graph(graph)
-    return graph if isinstance(graph, Graph) else Graph(graph)
 
 
 def _prior(prior: Any) -> Prior | None:

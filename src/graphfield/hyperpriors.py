@@ -146,7 +146,7 @@ class Chosen(Hyperprior):
 
 def is_number(parameter: Parameter) -> bool:
     """Whether a parameter is fixed."""
-    return isinstance(parameter, Real)
+    return isinstance(parameter, (float, Real))  # the abstract class alone is slow to test
 
 
 def hyperprior_of(parameter: Parameter, default: Hyperprior) -> Hyperprior:
@@ -160,12 +160,12 @@ def check_parameter(
     name: str, parameter: Parameter, least: float | None = None, most: float = np.finfo(float).max
 ) -> None:
     """Refuse a parameter outside its range: from `least` to `most`, or by default positive."""
-    if parameter is None or isinstance(parameter, Hyperprior):
-        return
     if is_number(parameter):
         if (parameter > 0 if least is None else parameter >= least) and parameter <= most:
             return
         given = f"is {parameter:g}"
+    elif parameter is None or isinstance(parameter, Hyperprior):
+        return
     elif hasattr(parameter, "logpdf") and hasattr(parameter, "dist"):
         low, high = parameter.support()
         if low >= (least or 0) and (high <= most or most > 1e300):

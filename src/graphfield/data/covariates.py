@@ -95,7 +95,7 @@ def _column_names(levels: dict[str, list[str] | None]) -> list[str]:
     return [
         name if level is None else f"{name}[{level}]"
         for name, categories in levels.items()
-        for level in (categories or [None, None])[1:]
+        for level in ([None] if categories is None else categories[1:])
     ]
 
 
@@ -109,14 +109,14 @@ def _expand(levels: dict[str, list[str] | None], table: pd.DataFrame, ids: pd.In
             columns.append(as_floats(column)[:, None])
             bad, wanted = ~np.isfinite(columns[-1][:, 0]), "a finite number"
         else:
-            codes = pd.Index(categories).get_indexer(column.astype(object).map(str))
+            codes = pd.Index(categories).get_indexer(pd.Index(column.astype(object).map(str)))
             columns.append(np.eye(len(categories))[codes, 1:])
             bad, wanted = codes < 0, f"one of the observed {listed(categories)}"
         if bad.any():
             value = column.iloc[int(bad.argmax())]
             raise InputError(
                 f"Covariate {shown(name)} is {'missing' if pd.isna(value) else shown(value)} at "
-                f"node {shown(ids[bad.argmax()])}. Fill in {wanted}, or drop the covariate."
+                f"node {shown(ids[int(bad.argmax())])}. Fill in {wanted}, or drop the covariate."
             )
     return np.hstack(columns)
 

@@ -90,8 +90,8 @@ class Rows:
         in_node_order = np.array_equal(self.positions, np.arange(n))
         if len(table) == n == len(self.given) and not in_node_order:
             raise InputError(
-                f"{name} has no ids, and could follow the graph's nodes or the rows of y, which are "
-                "in another order. Give it as a Series or DataFrame indexed by id."
+                f"{name} has no ids, and could follow the graph's nodes or the rows of y, which "
+                "are in another order. Give it as a Series or DataFrame indexed by id."
             )
         if len(table) == n:
             return Aligned(table.iloc[self.nodes], table)

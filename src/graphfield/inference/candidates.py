@@ -87,7 +87,7 @@ def screen(
         price = toll(prior) if found else 0.0
         if found and price > margin + best().information / 4:  # more than any prior could gain
             return None
-        surface = surface_for(context, prior, like and like.mode.point.component.sites)
+        surface = surface_for(context, prior, like.mode.point.component.sites if like else None)
         start, precision = surface.start, None
         if like is not None and like.surface.hyperpriors.keys() == surface.hyperpriors.keys():
             start, precision = start + like.mode.point.u - like.surface.start, like.mode.precision

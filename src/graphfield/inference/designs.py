@@ -2,7 +2,9 @@
 
 import heapq
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -47,10 +49,21 @@ class Design:
             np.array([getattr(point, name) for point in self.points])[at]
             for name in ("u", "scale", "scale_error")
         )
-        normal = ndtri(np.outer(np.arange(1, size + 1), np.sqrt(_PRIMES[: d + 1])) % 1)
+        normal = ndtri(scattered(size, d + 1))
         move = (math.sqrt(1 - self.blur) - 1) * (u - self.centre)
         move += math.sqrt(self.blur) * normal[:, :d] @ self.root.T
         return u + move, np.log(scale) - error**2 + move @ tilt + error * normal[:, d]
+
+
+@lru_cache(8)
+def scattered(size: int, d: int) -> Array:
+    """Points that fill the unit cube evenly: multiples of the primes' square roots."""
+    return np.outer(np.arange(1, size + 1), np.sqrt(_PRIMES[:d])) % 1
+
+
+def latin(size: int) -> Array:
+    """Points in the unit square, one in each of equal strips either way. Any run of them is spread."""
+    return np.asarray((scattered(size, 2).argsort(axis=0).argsort(axis=0) + 0.5) / size)
 
 
 def peak(mode: Mode) -> Design:
@@ -91,7 +104,7 @@ def _star(surface: Surface, mode: Mode) -> Design:
     """Rays, reweighted by how far the surface is from the normal density at their ends."""
     offsets, weights = _rays(mode.root)
     points = [mode.point, *(surface.point(mode.point.u + offset) for offset in offsets[1:])]
-    logs = np.log(weights) + _heights(points) - mode.point.log_density
+    logs = np.log(weights) + heights(points) - mode.point.log_density
     logs[1:] += (len(mode.root) + 1) / 2
     return _weighted(points, logs, mode.log_mass + float(logsumexp(logs)), mode.root, 1.0)
 
@@ -121,7 +134,7 @@ def _lattice(surface: Surface, mode: Mode, spacing: float, depth: float, most: i
                     top = max(top, point.log_density)
                     heapq.heappush(shore, (-point.log_density, next(order), beyond))
     points = [found[place] for place in sorted(found)]
-    logs = _heights(points)
+    logs = heights(points)
     log_mass = float(logsumexp(logs) + np.log(cell.diagonal()).sum())
     u = np.array([mode.point.u if point is None else point.u for point in points])
     covariance = np.cov(u.T, aweights=np.exp(logs - top), ddof=0) + 1e-3 * cell @ cell.T
@@ -129,7 +142,8 @@ def _lattice(surface: Surface, mode: Mode, spacing: float, depth: float, most: i
     return _weighted(points, logs, log_mass, root, spacing**2 / 6)
 
 
-def _heights(points: list[Point | None]) -> Array:
+def heights(points: Sequence[Point | None]) -> Array:
+    """The points' log densities."""
     return np.array([-np.inf if point is None else point.log_density for point in points])
 
 

@@ -41,7 +41,7 @@ class _NoField:
 
     @property
     def gram(self) -> Array:
-        return self.columns.T @ (self.w[:, None] * self.columns)
+        return np.asarray(self.columns.T @ (self.w[:, None] * self.columns))
 
     def means(self, everywhere: bool) -> Array:
         return np.zeros((self.n if everywhere else len(self.w), self.columns.shape[1]))
@@ -106,7 +106,7 @@ class Linear:
     @property
     def coefficients(self) -> Array:
         """The mean of β, with a column for each of y's."""
-        return self._axes @ (self._shifts / (self._values + self._scale**2)[:, None])
+        return np.asarray(self._axes @ (self._shifts / (self._values + self._scale**2)[:, None]))
 
     @property
     def coefficient_root(self) -> Array:

@@ -65,7 +65,7 @@ class Problem:
         return sparse.csc_array(entries, shape=(len(self.observed), self.rows))
 
     def moved(self, topology: Topology, image: Indices) -> Self:
-        """The rows on another graph, where node i becomes ``image[i]``, or is dropped if that is −1.
+        """The rows on another graph, where node i becomes ``image[i]``, or is dropped at −1.
 
         Such a problem serves to find hyperparameters, so it has no design at its nodes.
         """

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from graphfield.engines.protocol import EngineChoice
-from graphfield.inference.averaging import average, log_evidence
 from graphfield.inference.candidates import fitted, surface_for
+from graphfield.inference.integration import average, log_evidence
 from graphfield.inference.mcmc.sampler import check_feasible, sample
 from graphfield.inference.result import Result
 from graphfield.inference.search import climb

@@ -20,6 +20,7 @@ _WIDEST = 2.5
 
 _RADIUS = 1.5
 _LONGEST_DIFFERENCE = 0.3
+_LEAPS = np.array([0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.3, 3.3])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +50,36 @@ def climb(
     trusted: bool = False,
     tolerance: float = 0.2,
 ) -> Mode:
-    """Step uphill until the last step promised less than `tolerance` nats.
+    """Step uphill until less than `tolerance` nats seem to be left.
 
     The `precision` of a like surface sets the first differences. If it is `trusted`, it spares the
     second differences for as long as it predicts well.
     """
+    mode = _ascend(surface, u, precision, trusted, tolerance)
+    while not trusted and (higher := _beyond(surface, mode)) is not None:
+        found = _ascend(surface, higher, None, False, tolerance)
+        if found.point.log_density <= mode.point.log_density + tolerance:
+            break
+        mode = found
+    return mode
+
+
+def _beyond(surface: Surface, mode: Mode) -> Array | None:
+    """A place higher than this peak, if a scan of the first coordinate finds one.
+
+    Without a free amplitude, the evidence rises in steps as eigenvectors come into play.
+    """
+    if "amplitude" in surface.hyperpriors or not surface.prior.hyperpriors(surface.context.setting):
+        return None
+    leaps = _LEAPS if surface.seconds < 0.05 else _LEAPS[3::3]
+    places = mode.point.u + np.outer([*-leaps, *leaps], np.eye(len(mode.precision))[0])
+    heights = np.array([surface(place) for place in places])
+    return places[heights.argmax()] if heights.max() > mode.point.log_density + 0.5 else None
+
+
+def _ascend(
+    surface: Surface, u: Array, precision: Array | None, trusted: bool, tolerance: float
+) -> Mode:
     radius = _RADIUS
     precision = 4 * np.eye(len(u)) if precision is None else precision
     u, previous = _feasible(surface, u), None
@@ -71,10 +97,17 @@ def climb(
             if gained > 0 or promised < tolerance:
                 break
             radius = float(np.linalg.norm(step)) / 3
+        # Far from the peak, Newton's steps fall short.
+        while promised > 10 * tolerance and gained > 1.15 * promised:
+            if np.linalg.norm(step) > radius or (further := surface(u + 2 * step) - here) <= gained:
+                break
+            step, gained = 2 * step, further
         if gained > -tolerance / 2:
             u = u + step
         at_edge = np.linalg.norm(step) > 0.99 * radius and gained > 0.5 * promised
-        if (promised < tolerance and not at_edge) or (gained <= 0 and not trusted):
+        # A step that gains what it promised leaves little.
+        left = promised / (10 if trusted and abs(gained - promised) < promised / 4 else 1)
+        if (left < tolerance and not at_edge) or (gained <= 0 and not trusted):
             break
         trusted = trusted and 0.3 < gained / promised < 3
         radius = min(2 * radius, 2 * _RADIUS) if at_edge else radius

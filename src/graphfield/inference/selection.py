@@ -8,6 +8,7 @@ import numpy as np
 
 from graphfield.engines.protocol import EngineChoice
 from graphfield.inference import pilots
+from graphfield.inference.averaging import temperature
 from graphfield.inference.candidates import Candidate, fitted, power_of, screen, surface_for, usual
 from graphfield.inference.search import climb
 from graphfield.inference.surface import Context, Surface
@@ -16,6 +17,9 @@ from graphfield.priors.base import Prior
 _SMALL = 6_000
 _QUICK = 0.02
 """With so few nodes, or with evaluations of so few seconds, no pilot is needed."""
+
+_AMPLE = 0.05
+"""With points of so few seconds, every prior that would get some weight is kept."""
 
 _TOLL = 0.003
 """The log density per observation that a prior must gain for each multiple of the usual time."""
@@ -49,24 +53,26 @@ def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice
     if found is None:
         first = fitted(base, climb(base, base.start))
         found = screen(
-            context, families, lambda p: problem.rows * toll_per_row(p), _margin(base), first
+            context, families, lambda p: problem.rows * toll_per_row(p), _margin(first), first
         )
     kept = _worthwhile(found, base)
     dropped = [candidate.surface.prior for candidate in found[len(kept) :]]
     return Selection([_at_full_size(candidate, base) for candidate in kept], dropped)
 
 
-def _margin(surface: Surface) -> float:
+def _margin(first: Candidate) -> float:
     """How far behind a prior may be and still have its relatives tried."""
-    return 5.0 if surface.seconds < 0.003 else 2.0
+    return 2.0 / (temperature(first.information) if first.surface.point_seconds < _AMPLE else 1.0)
 
 
 def _worthwhile(found: list[Candidate], base: Surface) -> list[Candidate]:
     """Those with weight enough to repay their time."""
     if found[0].surface.problem.rows < base.problem.rows:
         return found[:1]  # all rows would widen any gap that part of them shows
-    least, most = (0.02, len(found)) if base.point_seconds < 0.05 else (0.2, 3)
-    return [c for c in found if c.score - found[0].score > math.log(least)][:most]
+    if base.point_seconds < _AMPLE:
+        least = math.log(0.1) / temperature(found[0].information)
+        return [c for c in found if c.score - found[0].score > least]
+    return [c for c in found if c.score - found[0].score > math.log(0.2)][:3]
 
 
 def _on_pilot(

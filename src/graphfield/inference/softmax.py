@@ -71,6 +71,12 @@ class Softmax:
         logits = self.sharpness * self.scores(fields) + self.log_shares
         return np.asarray(log_softmax(logits, axis=-1))
 
+    def probabilities(self, fields: Array, blank: Array) -> Array:
+        """The classes' probabilities. Fields that no label has moved from `blank` get the shares."""
+        reach = np.linalg.norm(fields - blank, axis=-1, keepdims=True) / self.unit
+        informed, shares = reach / (reach + 1e-4), np.exp(self.log_shares)
+        return np.asarray(shares + informed * (np.exp(self.log_probabilities(fields)) - shares))
+
     def exceedance(self, mean: Array, variance: Array, threshold: Array) -> Array:
         """The share of draws of each node's fields that put a class above the threshold."""
         noise = np.random.default_rng(0).standard_normal((_DRAWS // 2, mean.shape[1]))

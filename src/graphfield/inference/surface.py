@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from graphfield.inference.sites import Sites
 from graphfield.likelihoods import Likelihood
 from graphfield.priors.base import Prior, Setting
 from graphfield.priors.kernel import Kernel
+
+T = TypeVar("T")
 
 _LAST = ("mixing", "amplitude", "scale")
 """These leave the function of L alone. They vary fastest, so that engines reuse their work."""
@@ -99,10 +101,11 @@ class Surface(ABC):
         given = {**prior.parameters(), **vars(self.problem.likelihood)}
         self._defaults = {name for name in self.hyperpriors if given[name] is None}
         self.start: Array = np.array([law.start for law in self.hyperpriors.values()])
-        self.kernel = self._model(self.start)[0]
+        self.kernel = self._kernel(self.start)
         """A typical kernel of the family."""
         self.engine = engine_for(context.choice, self.problem, self.kernel)
-        self._last: tuple[tuple[Any, ...], Linear] | None = None
+        self._name = str(prior)
+        self._last: tuple[object, object, Linear] | None = None
 
     def __call__(self, u: Array) -> float:
         point = self.point(u)
@@ -135,6 +138,10 @@ class Surface(ABC):
         """How the log of `Point.scale` moves with the coordinates, within a normal's bulk."""
         return np.zeros(len(centre))
 
+    def evidence(self, log_mass: float, mode: Point) -> float:
+        """The log evidence, given the integral of this surface."""
+        return log_mass
+
     def release(self) -> None:
         """Free the last factorisation."""
         self._last = None
@@ -153,7 +160,7 @@ class Surface(ABC):
     def _point(self, u: Array) -> Point:
         """Raises `numpy.linalg.LinAlgError` where `point` gives None."""
 
-    def _guarded(self, compute: Callable[[Array], Any], u: Array) -> Any:
+    def _guarded(self, compute: Callable[[Array], T], u: Array) -> T | None:
         if np.abs(u - self.start).max(initial=0) > _REACH:
             return None
         try:
@@ -169,21 +176,28 @@ class Surface(ABC):
         """The coordinates of all hyperparameters, at which the engine is called."""
         return u
 
-    def _model(self, coordinates: Array) -> tuple[Kernel, Likelihood]:
-        laws = zip(self.hyperpriors.items(), coordinates, strict=True)
-        values = {name: float(law.value(x)) for (name, law), x in laws}
-        prior = self.prior.at({name: values.pop(name) for name in self._own})
+    def _kernel(self, coordinates: Array) -> Kernel:
+        """The kernel at the prior's own coordinates, which come first."""
+        own = zip(self._own, coordinates, strict=False)
+        prior = self.prior.at({name: float(self.hyperpriors[name].value(x)) for name, x in own})
         kernel, adapt = prior.kernel(self.context.setting), self.context.adapt
-        return kernel if adapt is None else adapt(kernel), self.problem.likelihood.at(values)
+        return kernel if adapt is None else adapt(kernel)
+
+    def _model(self, coordinates: Array) -> tuple[Kernel, Likelihood]:
+        laws = list(zip(self.hyperpriors.items(), coordinates, strict=True))[len(self._own) :]
+        values = {name: float(law.value(x)) for (name, law), x in laws}
+        return self._kernel(coordinates), self.problem.likelihood.at(values)
 
     def _condition(self, u: Array, sites: Sites) -> Linear:
-        kernel, likelihood = self._model(self._coordinates(u))
-        key = kernel, sites, noise_of(likelihood)
-        if self._last is None or self._last[0] != key:
-            self._last = None  # two factors of a large graph are not held at once
-            self.context.progress(f"Fitting {self.prior}")
-            self._last = key, Linear(self.engine, *key)
-        return self._last[1]
+        place = u.tobytes(), sites
+        if self._last is None or self._last[0] != place:
+            kernel, likelihood = self._model(self._coordinates(u))
+            key = kernel, sites, noise_of(likelihood)
+            if self._last is None or self._last[1] != key:
+                self._last = None  # two factors of a large graph are not held at once
+                self.context.progress(f"Fitting {self._name}")
+            self._last = place, key, self._last[2] if self._last else Linear(self.engine, *key)
+        return self._last[2]
 
     def _log_prior(self, coordinates: Any) -> Any:
         """The log density of all coordinates, each of which may be an array."""

@@ -17,6 +17,10 @@ _EVIDENCE_WEIGHT = 0.1
 class SurrogateSurface(GaussianSurface):
     """The hyperprior times the leave-one-out probability of the labels."""
 
+    def evidence(self, log_mass: float, mode: Point) -> float:
+        """The integral weighs priors, but is no evidence. That of the indicators stands in."""
+        return mode.log_evidence
+
     def _point(self, u: Array) -> Point:
         point = super()._point(u)
         w = self.sites.w / noise_of(point.component.likelihood) ** 2

@@ -128,6 +128,7 @@ class Classes(Scale):
         self._classes, self._softmax = classes, None
         if isinstance(data.problem.likelihood, Categorical):
             self._softmax = Softmax.tuned(data.problem.y, moments.loo_mean, moments.mean)
+            self._blank = data.problem.centre + data.problem.design.mean(0) @ moments.coefficients
 
     def describe(self, mean: Array, variance: Array, z: float) -> Columns:
         return self._columns(self._probabilities(mean, variance))
@@ -155,7 +156,7 @@ class Classes(Scale):
 
     def _probabilities(self, mean: Array, variance: Array) -> Array:
         if self._softmax:
-            return np.exp(self._softmax.log_probabilities(mean))
+            return self._softmax.probabilities(mean, self._blank)
         likelihood = self._problem.likelihood
         assert isinstance(likelihood, Linked)
         last = expectation(likelihood.response, mean[:, 0], variance[:, 0]).clip(0, 1)

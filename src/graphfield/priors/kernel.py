@@ -67,7 +67,7 @@ class Scaling:
             divisor = self._per_component[0][component]
         if not np.all(divisor > 0):
             raise InputError("The prior has no variance on this graph: its function of L is zero.")
-        return np.sqrt(self._kernel.variance / divisor)
+        return np.asarray(np.sqrt(self._kernel.variance / divisor))
 
     @cached_property
     def _per_component(self) -> tuple[Array, Array]:

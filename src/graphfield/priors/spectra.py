@@ -66,7 +66,7 @@ class Checked:
                 f"{eigenvalues.flat[bad[0]]:g}. It must be finite and non-negative from 0 to the "
                 "Laplacian's largest eigenvalue."
             )
-        return np.maximum(values, 0)
+        return np.asarray(values.clip(0))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,103 @@
+"""Integrate over the hyperparameters of priors whose modes have been found."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.special import softmax
+
+from graphfield.arrays import Array
+from graphfield.inference import designs
+from graphfield.inference.averaging import DRAWS, Part, mix, temperature
+from graphfield.inference.candidates import Candidate
+from graphfield.inference.designs import Design
+from graphfield.inference.moments import Moments, mixture
+from graphfield.inference.result import Method, Result
+from graphfield.inference.search import climb
+from graphfield.inference.selection import Selection
+from graphfield.inference.surface import Surface
+from graphfield.likelihoods import Categorical
+
+_SECONDS = 0.3
+"""The predicted time that integration may take beyond the least design, and again its variances."""
+
+_PINNED_FREEDOM = 100
+_PINNED_ERROR = 0.14
+"""A scale whose logarithm is this uncertain changes a standard deviation by 2%."""
+
+
+def average(selection: Selection, always_integrate: bool) -> Result:
+    """Integrate each candidate, and mix them."""
+    kept = selection.kept
+    cooling = temperature(kept[0].information)
+    shares = softmax([cooling * candidate.score for candidate in kept])
+    parts = [_integrate(*pair, always_integrate) for pair in zip(kept, shares, strict=True)]
+    return mix(parts, selection.dropped, cooling)
+
+
+def log_evidence(candidate: Candidate) -> float:
+    """The evidence alone, which needs no variances."""
+    surface, mode, d = candidate.surface, candidate.mode, len(candidate.surface.start)
+    if not d or surface.context.empirical:
+        return mode.point.log_evidence
+    design = designs.explore(surface, mode, min(_SECONDS / surface.point_seconds, 30 * d**2))
+    return surface.evidence(design.log_mass, mode.point)
+
+
+def _integrate(candidate: Candidate, share: float, always: bool) -> Part:
+    surface, mode = candidate.surface, candidate.mode
+    problem, d = surface.problem, len(surface.start)
+    variance_seconds = 3 * surface.seconds + 8e-6 * problem.topology.n
+    if surface.context.empirical and surface.seconds < 0.05:
+        mode = climb(surface, mode.point.u, mode.precision, tolerance=1e-4)
+    design, moments, errors = designs.peak(mode), None, [0.0, 0.0]
+
+    def each(design: Design) -> Iterator[tuple[float, Moments]]:
+        for point, weight in zip(design.points, design.weights, strict=True):
+            # Errors of independent draws average out, so light points need few.
+            yield weight, surface.moments(point, min(share * weight, 1.0))
+            field = surface.linear(point).field
+            errors[:] = max(errors[0], field.sd_error), max(errors[1], field.logdet_error)
+
+    method: Method = "hierarchical"
+    if not d:
+        method = "fixed"
+    elif surface.context.empirical:
+        method = "empirical"
+        design = Design(design.points, design.weights, mode.point.log_evidence, mode.root, 1.0)
+    elif not always and isinstance(problem.likelihood, Categorical):
+        method = "mode"
+    draws = _sampler(surface, design, method)
+    if method == "hierarchical" and not always and variance_seconds > _SECONDS / 20:
+        cloud = draws(DRAWS)
+        if candidate.information > _PINNED_FREEDOM and not _uncertain(cloud, "noise_sd"):
+            moments = mixture(each(design))
+            method = "mode" if _pinned(moments, cloud) else method
+    if method == "hierarchical":
+        design = designs.explore(surface, mode, share * _SECONDS / surface.point_seconds)
+        draws, moments = _sampler(surface, design, method), None
+        design = designs.thinned(surface, design, share * _SECONDS / variance_seconds)
+    moments = moments or mixture(each(design))
+    surface.release()
+    return Part(surface, design, moments, draws, method, *errors)
+
+
+def _sampler(surface: Surface, design: Design, method: Method) -> Callable[[int], dict[str, Array]]:
+    if method in ("fixed", "empirical"):
+        point = design.points[0]
+        return lambda size: surface.values(point.u[None], np.log([point.scale]))
+    slope = surface.scale_slope(design.centre, design.root)
+    return lambda size: surface.values(*design.cloud(size, slope))
+
+
+def _pinned(moments: Moments, draws: dict[str, Array]) -> bool:
+    """Whether integrating would change no standard deviation by more than about 2%.
+
+    The smoothing is as well known as there are parameters that it governs. The amplitude need be
+    known only if the data leave some node with a good part of its prior variance.
+    """
+    far = "amplitude" in draws and moments.variance.max() > 0.3 * np.median(draws["amplitude"]) ** 2
+    return moments.freedom > _PINNED_FREEDOM and not (far and _uncertain(draws, "amplitude"))
+
+
+def _uncertain(draws: dict[str, Array], name: str) -> bool:
+    return name in draws and bool(np.log(draws[name]).std() > _PINNED_ERROR)

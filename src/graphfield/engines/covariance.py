@@ -45,7 +45,8 @@ class Covariance:
 
     def block(self) -> Array:
         """K at the observed nodes."""
-        block = self.operator.block(self.scaling.g, 3e-4 * self._unit)
+        accuracy = 3e-4 if self.operator.precise else 1e-2
+        block = self.operator.block(self.scaling.g, accuracy * self._unit)
         return scaled_block(self.scaling, self.operator.topology, block, self.observed)
 
     def diagonal(self) -> Array:

@@ -13,17 +13,10 @@ from graphfield.engines.protocol import Conditional
 from graphfield.graph.topology import Topology
 from graphfield.operators.base import FEW, Operator
 from graphfield.operators.fourier import FourierOperator, has_fourier_basis
-from graphfield.operators.pattern import analyse, may_have_separators
 from graphfield.operators.polynomial import DIAGONAL_PROBES, PolynomialOperator
 from graphfield.priors.kernel import Kernel
 
 _ITERATIONS = 30
-
-
-def factorable(topology: Topology) -> bool:
-    """Whether a solve with L + sI costs no more than some hundreds of products."""
-    symbolic = topology.shared(analyse, 1) if topology.shared(may_have_separators) else None
-    return symbolic is not None and symbolic.size < 40 * (topology.adjacency.nnz + topology.n)
 
 
 class Matrixfree:
@@ -62,7 +55,7 @@ class KrylovEngine(Matrixfree):
             self.setup = product * (DRAWS * _ITERATIONS if self.stochastic else m) / 16
             few = product / 8 + 40 * LINE * m * m
         else:
-            operator = PolynomialOperator(topology, kind, observed, factorable(topology), precise)
+            operator = PolynomialOperator(topology, kind, observed, precise)
             product = LINE * operator.cost(kernel.spectrum, 1e-4) + 1e-3
             draws = DRAWS * (_ITERATIONS if self.stochastic else 4)
             self.setup = COMPILED + product * (draws + 4 * min(m, FEW)) / 16

@@ -120,6 +120,11 @@ def dots(x: Array, y: Array) -> Array:
     return total
 
 
+def row_dots(x: Array, y: Array) -> Array:
+    """The inner product of each row with its like."""
+    return np.asarray(np.einsum("ij,ij->i", x, y), float)
+
+
 @jit
 def inner_products(vectors: Array, part: Indices, count: int, block: Array) -> Array:
     """Row c is v_cᵀ block, for vectors v_c that each live on one part and are held side by side."""

@@ -52,7 +52,11 @@ class Shifted:
 
 
 def series(
-    function: Callable[[Array], Array], basis: Basis, absolute: float, relative: float
+    function: Callable[[Array], Array],
+    basis: Basis,
+    absolute: float,
+    relative: float,
+    longest: int = MAX_DEGREE,
 ) -> Array | None:
     """The coefficients of the shortest series within both tolerances, or None if it is too long.
 
@@ -61,19 +65,32 @@ def series(
     array([0.5, 0. , 0.5])
     """
     size = 64
-    while size <= 2 * MAX_DEGREE:
-        # These points include both ends, where a spectrum can have a narrow peak.
-        values = function(basis.eigenvalue(np.cos(np.linspace(0, np.pi, size + 1))))
-        coefficients = dct(values, type=1) / size
-        coefficients[[0, -1]] /= 2
-        largest = np.abs(values).max()
+    while True:
+        coefficients, largest = _interpolant(function, basis, size)
         tolerance = max(min(absolute, relative * largest), 1e-13 * largest)
         magnitudes = np.abs(coefficients) * (np.abs(coefficients) > 1e-15 * largest)
         length = np.count_nonzero(np.cumsum(magnitudes[::-1]) > tolerance)
+        if length > longest:
+            return None
         if length <= size // 2:
             return np.asarray(coefficients[: max(length, 2)])
         size *= 4
-    return None
+
+
+def leading(function: Callable[[Array], Array], basis: Basis, count: int) -> Array:
+    """The first coefficients."""
+    return _interpolant(function, basis, 2 << count.bit_length())[0][:count]
+
+
+def _interpolant(
+    function: Callable[[Array], Array], basis: Basis, degree: int
+) -> tuple[Array, float]:
+    """The coefficients, and the function's largest magnitude."""
+    # These points include both ends, where a spectrum can have a narrow peak.
+    values = function(basis.eigenvalue(np.cos(np.linspace(0, np.pi, degree + 1))))
+    coefficients = dct(values, type=1) / degree
+    coefficients[[0, -1]] /= 2
+    return coefficients, float(np.abs(values).max())
 
 
 def apply_series(basis: Basis, coefficients: Array, block: Array) -> Array:

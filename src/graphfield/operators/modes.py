@@ -9,12 +9,10 @@ from graphfield.graph.topology import LaplacianKind, Topology
 from graphfield.linalg.lanczos import LeadingEigenvectors, extreme_eigenvalues
 from graphfield.operators.base import most_modes
 from graphfield.operators.grounded import Grounded
-from graphfield.operators.pattern import Pattern
+from graphfield.operators.pattern import Pattern, factorable
 
 
-def spectral_bounds(
-    topology: Topology, kind: LaplacianKind, factorable: bool
-) -> tuple[float, float]:
+def spectral_bounds(topology: Topology, kind: LaplacianKind) -> tuple[float, float]:
     """An interval that holds every eigenvalue but the levels'."""
     if topology.adjacency.nnz == 0:
         return 1.0, 2.0
@@ -33,8 +31,8 @@ def spectral_bounds(
         along = level(x)
         return np.asarray(laplacian @ (x - along) + inside * along)
 
-    low, high = extreme_eigenvalues(product, start, both=not factorable)
-    if factorable:
+    low, high = extreme_eigenvalues(product, start, both=not topology.shared(factorable))
+    if topology.shared(factorable):
         inverse = Grounded(topology.shared(Pattern, kind, 1), 0.0, 1.0)
         low = 1 / extreme_eigenvalues(lambda x: inverse.solve(x[:, None])[:, 0], start, False)[1]
     return 0.7 * low, (2.0 if kind == "normalized" else 1.03 * high)
@@ -44,7 +42,7 @@ class _SlowModes:
     """Eigenvectors by Lanczos on the shifted inverse, kept for the next call."""
 
     def __init__(self, topology: Topology, kind: LaplacianKind) -> None:
-        self._shift = 40 * topology.shared(spectral_bounds, kind, True)[0]
+        self._shift = 40 * topology.shared(spectral_bounds, kind)[0]
         inverse = Grounded(topology.shared(Pattern, kind, 1), self._shift, 1.0)
         self._search = LeadingEigenvectors(inverse.solve, topology.n, most_modes(topology.n))
         self._found, self._asked = (np.empty(0), np.empty((topology.n, 0))), 0

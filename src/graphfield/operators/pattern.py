@@ -57,6 +57,12 @@ def analyse(topology: Topology, power: int) -> Symbolic | None:
     return Symbolic(pattern, order)
 
 
+def factorable(topology: Topology) -> bool:
+    """Whether a solve with L + sI costs no more than some hundreds of products."""
+    symbolic = topology.shared(analyse, 1) if topology.shared(may_have_separators) else None
+    return symbolic is not None and symbolic.size < 40 * (topology.adjacency.nnz + topology.n)
+
+
 class Pattern:
     """The entries of L⁰ … L^power, with one *anchor* node of each component cut out."""
 

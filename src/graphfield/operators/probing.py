@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from graphfield.arrays import Array, Indices
 from graphfield.graph.topology import Topology
@@ -18,17 +19,15 @@ from graphfield.priors.spectra import Resolvent
 _SPACING = 0.5
 
 
-def probes(
-    topology: Topology, first: int, colours: int, dtype: type
-) -> tuple[Array, Indices, Indices]:
-    """The block of probes from colour `first` on, and the rows and columns of its signs."""
+def probes(topology: Topology, first: int, colours: int, dtype: DTypeLike) -> Array:
+    """The block of probes from colour `first` on."""
     order, signs = topology.shared(_colouring)
     lanes = np.arange(min(width(dtype), colours - first))
     places = np.add.outer(np.arange(first, topology.n, colours), lanes).ravel()
     places = places[places < topology.n]
-    block, rows, columns = zero_block(topology.n, dtype), order[places], places % colours - first
-    block[rows, columns] = signs[places]
-    return block, rows, columns
+    block = zero_block(topology.n, dtype)
+    block[order[places], places % colours - first] = signs[places]
+    return block
 
 
 def interpolated(g: Resolvent, diagonal: Callable[[Resolvent], Array]) -> Array:

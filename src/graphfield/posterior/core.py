@@ -101,7 +101,10 @@ class Posterior:
 
     @property
     def diagnostics(self) -> pd.DataFrame:
-        """After MCMC, the ``r_hat`` and effective sample size ``ess`` of everything sampled."""
+        """After MCMC, the ``r_hat`` and effective sample size ``ess`` of everything sampled.
+
+        The intercept is judged at the average of the covariates.
+        """
         return self._sampled.diagnostics(self._places)
 
     def to_frame(self, level: float = 0.95) -> pd.DataFrame:

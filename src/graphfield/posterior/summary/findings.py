@@ -1,0 +1,77 @@
+"""Whether the graph helps, and how well the fit predicts what it has not seen."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from graphfield.data.dataset import Dataset
+from graphfield.posterior.summary.figures import figure
+
+_CLEAR, _MODEST = 5, 2
+"""Log Bayes factors: odds of about 150 and of 7 to one."""
+
+_FEW = 10
+
+
+def verdict(factor: float, data: Dataset) -> Iterator[str]:
+    """The log Bayes factor, in words."""
+    if not data.problem.rows:
+        return
+    evidence = f"(log Bayes factor {round(factor, 1) + 0.0:,} against independent nodes)"
+    if factor > _CLEAR:
+        yield f"Yes: neighbours are clearly alike {evidence}."
+    elif factor > _MODEST:
+        yield f"Probably: neighbours seem alike, but the evidence is modest {evidence}."
+    elif factor > -_MODEST:
+        yield (
+            f"The graph does not help here, as far as these data show {evidence}. Add "
+            "observations, or check that its edges join nodes that should be alike."
+        )
+    else:
+        yield (
+            f"No: the graph does not help here, and the data speak against this prior {evidence}. "
+            "Check that its edges join nodes that should be alike."
+        )
+
+
+def held_out(loo: pd.DataFrame, data: Dataset) -> Iterator[str]:
+    """Leave-one-out scores, each beside that of ignoring the graph and the covariates."""
+    if len(loo) < 2:
+        return
+    yield from _numbers(loo, data) if data.classes is None else _classes(loo)
+    if len(loo) < _FEW:
+        yield "With so few observations, these figures say little."
+
+
+def _classes(loo: pd.DataFrame) -> Iterator[str]:
+    shares = loo["observed"].value_counts(normalize=True).to_numpy()
+    yield (
+        f"Leave-one-out accuracy {(loo['label'] == loo['observed']).mean():.1%}, against "
+        f"{shares.max():.1%} for always naming the commonest class."
+    )
+    yield (
+        f"The probabilities have log loss {-loo['log_density'].mean():.3f}, against "
+        f"{-shares @ np.log(shares):.3f} for the classes' overall shares. Lower is better."
+    )
+
+
+def _numbers(loo: pd.DataFrame, data: Dataset) -> Iterator[str]:
+    y, counts = loo["observed"], "expected" in loo
+    size = data.problem.size if counts else np.ones(len(y))
+    guesses = loo["expected" if counts else "mean"], size * y.sum() / size.sum()
+    rmse, flat = (figure(math.sqrt(np.mean((y - guess) ** 2))) for guess in guesses)
+    yield (
+        f"Leave-one-out predictions are typically off by {rmse} (RMSE), against {flat} for the "
+        f"overall {'rate' if counts else 'mean'} alone."
+    )
+    covered = int(loo["pit"].between(0.025, 0.975).sum())
+    yield (
+        f"Their 95% intervals hold {covered / len(y):.1%} of the observations, and the mean log "
+        f"density is {loo['log_density'].mean():.3f}."
+    )
+    if covered < 0.9 * len(y) and bdtr(covered, len(y), 0.95) < 0.01:
+        cause = "counts that vary more than the likelihood allows" if counts else "uneven noise"
+        yield f"That is too few, so the intervals are too narrow. Look for outliers or {cause}."

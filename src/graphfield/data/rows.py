@@ -54,7 +54,7 @@ class Rows:
         if np.any(bad):
             at = int(np.argmax(bad))
             value = np.asarray(values)[at]
-            found = "missing" if pd.isna(value) else shown(value)
+            found = "missing" if pd.isna(value) else shown(value).removesuffix(".0")
             raise InputError(f"{name} is {found} at {self.place(at)}. {rule}")
 
     def numbers(self, values: pd.Series, name: str) -> Array:

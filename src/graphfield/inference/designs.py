@@ -62,7 +62,7 @@ def scattered(size: int, d: int) -> Array:
 
 
 def latin(size: int) -> Array:
-    """Points in the unit square, one in each of equal strips either way. Any run of them is spread."""
+    """Points of the unit square, one to a strip either way. Any run of them is spread out."""
     return np.asarray((scattered(size, 2).argsort(axis=0).argsort(axis=0) + 0.5) / size)
 
 

@@ -72,7 +72,7 @@ class Softmax:
         return np.asarray(log_softmax(logits, axis=-1))
 
     def probabilities(self, fields: Array, blank: Array) -> Array:
-        """The classes' probabilities. Fields that no label has moved from `blank` get the shares."""
+        """Where no label has moved the fields from `blank`, these are the classes' shares."""
         reach = np.linalg.norm(fields - blank, axis=-1, keepdims=True) / self.unit
         informed, shares = reach / (reach + 1e-4), np.exp(self.log_shares)
         return np.asarray(shares + informed * (np.exp(self.log_probabilities(fields)) - shares))

@@ -52,7 +52,7 @@ def suits(problem: Problem) -> bool:
 def tabulated_average(context: Context, priors: Sequence[Prior]) -> Result:
     """Average priors whose lengthscale and amplitude have their default hyperpriors."""
     sites, tables = first_sites(context.problem), list[_Table]()
-    for prior in (variant for prior in priors for variant in prior.variants(context.setting)):
+    for prior in (variant for family in priors for variant in family.variants(context.setting)):
         start = max(tables, key=lambda table: table.log_mass).peak if tables else 0.0
         tables.append(_Table(context, prior, sites, start))
     cooling = temperature(max(tables, key=lambda table: table.log_mass).information)
@@ -90,7 +90,7 @@ class _Table(GaussianSurface):
         assert isinstance(engine, Sweeping)
         self._sweeper = engine
         self._rows: dict[float, tuple[float, Array]] = {}
-        self._flood(start, _SPACINGS[0])
+        self._flood(start, _SPACINGS[0] if len(self.start) > 1 else 1.0)
 
     @property
     def peak(self) -> float:

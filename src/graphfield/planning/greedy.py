@@ -26,11 +26,9 @@ _MOST_PICKS = 8
 _TIE = 1e-9
 
 
-def suggest(outlook: Outlook, k: int, rng: np.random.Generator) -> Indices:
-    """The k best unobserved nodes, in the order chosen. There must be that many."""
-    n, noise = len(outlook.precision), 1 / outlook.precision
-    free = np.ones(n, bool)
-    free[outlook.problem.observed] = False
+def suggest(outlook: Outlook, free: Array, k: int, rng: np.random.Generator) -> Indices:
+    """The k best of the nodes that are marked `free`, in the order chosen."""
+    n, noise, free = len(free), 1 / outlook.precision, free.copy()
     if not k:
         return np.empty(0, np.intp)
     check_memory(8.0 * n * (k + 4 * _PROBES), f"Choosing {k:,} nodes", "Ask for fewer at a time.")

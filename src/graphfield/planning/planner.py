@@ -30,18 +30,21 @@ class Planner:
         self._curve = Curve(Simulation(self._outlook, choice.seed), self._outlook.problem.rows)
         self._now = float(self._outlook.variance.mean())
 
-    def suggest(self, k: int) -> Indices:
+    def suggest(self, k: int, among: Indices) -> Indices:
         """As `Posterior.suggest`, in the problem's numbering."""
         problem = self._outlook.problem
-        free = problem.topology.n - len(problem.observed)
-        if k > free:
-            remedy = f"Ask for at most {free:,}." if free else "Use forecast for repeated visits."
+        free = np.zeros(problem.topology.n, bool)
+        free[among] = True
+        holder = "the graph" if free.all() else "among"
+        free[problem.observed] = False
+        if k > (count := int(free.sum())):
+            remedy = f"Ask for at most {count:,}." if count else "Use forecast for repeated visits."
             raise InputError(
-                f"Cannot suggest {counted(k, 'node')}: the graph has "
-                f"{counted(free, 'unobserved node')}. {remedy}"
+                f"Cannot suggest {counted(k, 'node')}: {holder} has "
+                f"{counted(count, 'unobserved node')}. {remedy}"
             )
         with serial_blas():
-            return greedy.suggest(self._outlook, k, np.random.default_rng(self._seed))
+            return greedy.suggest(self._outlook, free, k, np.random.default_rng(self._seed))
 
     def forecast(self, extra: Any) -> Array:
         """As `Posterior.forecast`."""

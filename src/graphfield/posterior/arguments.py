@@ -10,6 +10,7 @@ from graphfield.arrays import Array, Indices
 from graphfield.data.dataset import Dataset
 from graphfield.data.rows import as_table
 from graphfield.errors import InputError
+from graphfield.graph.core import Graph
 from graphfield.graph.ids import locate
 from graphfield.graph.phrases import counted, shown
 
@@ -19,6 +20,11 @@ def whole_number(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or value < 0:
         raise InputError(f"{name} must be a whole number of at least 0, not {shown(value)}.")
     return int(value)
+
+
+def positions(graph: Graph, ids: Any) -> Indices:
+    """The places in the graph of some ids, or of one."""
+    return locate(graph.nodes, ids if pd.api.types.is_list_like(ids) else [ids])
 
 
 def thresholds(threshold: Any, n: int) -> Array:
@@ -43,10 +49,10 @@ def _rows_for(data: Dataset, at: Indices, covariates: Any) -> pd.DataFrame:
         table = table.set_axis(names, axis=1)
     counted_rows = len(table) == len(at) and table.index.equals(pd.RangeIndex(len(at)))
     if keyed and not counted_rows:
-        positions = pd.Index(locate(data.graph.nodes, table.index))
-        if positions.is_unique:
-            return table.set_axis(positions).reindex(at)
-        if not np.array_equal(positions, at):
+        places = pd.Index(positions(data.graph, table.index))
+        if places.is_unique:
+            return table.set_axis(places).reindex(at)
+        if not np.array_equal(places, at):
             raise InputError("The covariates repeat ids, so they must list the ids asked for.")
     if len(table) != len(at):
         raise InputError(

@@ -13,14 +13,13 @@ from graphfield.data.dataset import Dataset
 from graphfield.engines.choice import Chooser
 from graphfield.errors import InputError
 from graphfield.graph.core import Graph
-from graphfield.graph.ids import locate
 from graphfield.graph.phrases import counted
 from graphfield.inference.result import Result
 from graphfield.io.files import FilePath
 from graphfield.linalg.threads import serial_blas
 from graphfield.memory import check_memory
 from graphfield.planning.planner import Planner
-from graphfield.posterior.arguments import design_at, thresholds, whole_number
+from graphfield.posterior.arguments import design_at, positions, thresholds, whole_number
 from graphfield.posterior.mixture import Mixture, Rows
 from graphfield.posterior.sampled import Sampled, spread_of
 from graphfield.posterior.scales import Columns
@@ -121,7 +120,7 @@ class Posterior:
 
         Covariates have a row for each id given, or are indexed by id.
         """
-        at = locate(self.graph.nodes, ids if pd.api.types.is_list_like(ids) else [ids])
+        at = positions(self.graph, ids)
         nodes, change = self._places[at], None
         if covariates is not None:
             own = self._data.problem.node_design
@@ -149,9 +148,14 @@ class Posterior:
         with serial_blas():
             return _squeezed(self._reader.sample(self._places, n, rng))
 
-    def suggest(self, k: int) -> pd.Index:
-        """The k unobserved ids that, one after another, most reduce the mean posterior variance."""
-        return self.graph.nodes[self._data.order[self._planner.suggest(whole_number("k", k))]]
+    def suggest(self, k: int, among: Any = None) -> pd.Index:
+        """The k unobserved ids that, one after another, most reduce the mean posterior variance.
+
+        `among` lists the ids that can be observed, if not all can.
+        """
+        at = slice(None) if among is None else positions(self.graph, among)
+        chosen = self._planner.suggest(whole_number("k", k), self._places[at])
+        return self.graph.nodes[self._data.order[chosen]]
 
     def forecast(self, extra: Any) -> Array:
         """The mean of ``sd**2`` expected after each number in `extra` of further observations.

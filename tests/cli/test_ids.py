@@ -64,6 +64,15 @@ def test_a_table_that_misses_the_graph_is_refused(run, edges, ids, cause):
     assert cause in outcome.err
 
 
+def test_a_first_column_that_only_looks_like_ids_is_refused(run):
+    Path("edges.csv").write_text("source,target\n1,2\n2,3\n")
+    Path("nodes.csv").write_text("floor,y,node\n1,0.5,1\n1,1.5,2\n2,2.5,3\n")
+    outcome = run(f"fit edges.csv {FIT}")
+    assert outcome.status == 2
+    assert "--id 'node'" in outcome.err
+    assert run(f"fit edges.csv {FIT} --id floor").status == 0
+
+
 def test_ids_like_formulas_stay_text_in_a_workbook(run):
     ids = ["+1+1", "-A1", "=1+1", "@B2"]
     Path("edges.csv").write_text("source,target\n+1+1,-A1\n-A1,=1+1\n=1+1,@B2\n")

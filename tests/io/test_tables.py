@@ -146,6 +146,21 @@ def test_mixed_notations_do_not_turn_measurements_into_classes(file):
         find_column(read_table(file("node;y\na;1.5\nb;2,5\n")), "y", "nodes.csv")
 
 
+@pytest.mark.parametrize("form", ["${}", "{}%", "{} km/h", "{} €"])
+def test_units_do_not_turn_measurements_into_classes(file, form):
+    def table(numbers):
+        return read_table(file("node;y\n" + "".join(f"a;{form.format(x)}\n" for x in numbers)))
+
+    with pytest.raises(gf.InputError, match="numbers with a unit"):
+        find_column(table(["1.5", "-2", "1,200"]), "y", "nodes.csv")
+    assert find_column(table([5, 10, 20] * 2), "y", "nodes.csv") == "y"
+
+
+def test_a_no_break_space_in_an_id_is_a_space(file):
+    table = read_table(file("node,y\nSt\u00a0Ives,1\nSt Ives,2\n"))
+    assert table.index.tolist() == ["St Ives"] * 2
+
+
 def test_class_codes_may_stand_beside_a_word(file):
     table = read_table(file("node,rooms\na,1\nb,2\nc,3+\n"))
     assert table[find_column(table, "rooms", "nodes.csv")].tolist() == ["1", "2", "3+"]

@@ -61,7 +61,7 @@ def test_the_picture_says_what_its_places_are_worth(posterior):
     assert "position: 1 node" in posterior.plot(XY[1:]).get_supxlabel()
 
 
-@pytest.mark.parametrize("positions", [np.zeros((4, 2)), XY * (1, 0), XY * (0, 1), XY + 1e9])
+@pytest.mark.parametrize("positions", [np.zeros((4, 2)), XY * [1, 0], XY * [0, 1], XY + 1e9])
 def test_degenerate_positions_are_in_view(posterior, positions):
     figure = posterior.plot(positions)
     figure.draw_without_rendering()

@@ -16,9 +16,10 @@ from graphfield.fitting import fit
 from graphfield.graph.core import Graph
 from graphfield.graph.ids import locate, with_rows
 from graphfield.graph.phrases import counted, listed, shown
+from graphfield.graph.spelling import as_index, match
 from graphfield.io.files import naming
 from graphfield.io.graphs import read_graph
-from graphfield.io.tables import find_column, read_table
+from graphfield.io.tables import find_column, names_ids, read_table
 from graphfield.posterior.core import Posterior
 
 
@@ -58,6 +59,8 @@ def load(request: Request) -> Inputs:
     graph, table = load_graph(request.graph, request.weight), read_table(path, columns.ids)
     notes, table.attrs = list(table.attrs["notes"]), {}
     with naming(path):
+        if columns.ids is None:
+            _check_first_column(graph, table)
         graph = with_rows(graph, table.index)
     used: list[Hashable] = []
 
@@ -82,6 +85,22 @@ def load(request: Request) -> Inputs:
     for note in notes:
         graph = graph.with_note(note)
     return Inputs(path, graph, table[targets], unusable, arguments, positions)
+
+
+def _check_first_column(graph: Graph, table: pd.DataFrame) -> None:
+    """Stop if a later column is named as ids are, and finds more of the nodes than the first."""
+
+    def found(ids: Any) -> int:
+        return int((match(graph.nodes, as_index(ids).unique()) >= 0).sum())
+
+    if names_ids(table.index.name):
+        return
+    for label, column in table.items():
+        if names_ids(label) and found(column) > found(table.index):
+            raise InputError(
+                f"The ids seem to be in {shown(label)}, not in the first column, "
+                f"{shown(table.index.name)}. Say which with --id, as in --id {shown(label)}."
+            )
 
 
 def _known_noise(text: str) -> float | None:

@@ -20,6 +20,8 @@ MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NULL
 _NO_NUMBER = MISSING | {"None", "none", "null", "na", "NAN", "."}
 """Marks for a missing value among numbers. Elsewhere they may well be labels."""
 
+NO_BREAK = "\N{NO-BREAK SPACE}"
+
 _MOST_STRAYS = 5
 _MOST_COMPARED = 20_000
 """More names than this were not typed by hand."""
@@ -36,8 +38,8 @@ _TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".",
 
 
 def tidy(cell: str) -> str:
-    """Return text without padding, and with each accent joined to its letter."""
-    return normalize("NFC", cell.strip())
+    """Return text without padding or no-break spaces, and with accents joined to letters."""
+    return normalize("NFC", cell.strip().replace(NO_BREAK, " "))
 
 
 def is_number(cell: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from graphfield.arrays import Array, Indices
-from graphfield.io.cells import tidy
+from graphfield.io.cells import NO_BREAK, tidy
 
 _WORD = 8
 _WIDEST = 64
@@ -46,7 +46,7 @@ def intern(columns: Sequence[Array]) -> tuple[Indices, list[str]]:
         codes, distinct = pd.factorize(np.concatenate(columns))
         text = "\0".join(distinct.tolist())
     spellings = text.split("\0") if len(distinct) else []
-    if not is_normalized("NFC", text) or _is_padded(text):
+    if not is_normalized("NFC", text) or NO_BREAK in text or _is_padded(text):
         merged, distinct = pd.factorize(np.array(list(map(tidy, spellings)), dtype=object))
         codes, spellings = merged[codes], distinct.tolist()
     return codes.reshape(len(columns), -1), spellings

@@ -17,13 +17,14 @@ from graphfield.io.files import FilePath, decode, extension, naming, read_bytes,
 from graphfield.io.sheet import WORKBOOKS, Sheet
 from graphfield.limits import check_file_size, unpacked_limit
 
-__all__ = ["check_table_path", "find_column", "read_table", "write_table"]
+__all__ = ["check_table_path", "find_column", "names_ids", "read_table", "write_table"]
 
 PARQUET = ".parquet", ".pq"
 
 _UNNAMED = "", "Unnamed: 0"
-_ID_NAME = re.compile(r"(node|vertex|area|region|geo)?(id)?\d*|name|code|key|fips")
+_ID_NAME = re.compile(r"(node|vertex|area|region|geo|id)(id)?\d*|name|code|key|fips")
 _MOST_CODES = 20
+_QUANTITY = re.compile(r"-?([$€£¥₹]?) ?-?\d(?:[\d.,' ]*\d)? ?(\D*)")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
@@ -51,7 +52,7 @@ def read_table(path: FilePath, id_column: str | None = None) -> pd.DataFrame:
 def find_column(table: pd.DataFrame, name: str, path: FilePath) -> Hashable:
     """Return the label of the column that `name` means, in whatever case it is typed.
 
-    A column of measurements with a stray word in it is refused: it would pass for classes.
+    A column of measurements with units or a stray word is refused: it would pass for classes.
 
     >>> find_column(pd.DataFrame({"Speed": [61.0]}), "speed", "nodes.csv")
     'Speed'
@@ -62,14 +63,36 @@ def find_column(table: pd.DataFrame, name: str, path: FilePath) -> Hashable:
                 f"Column {shown(name)} was taken for the ids. Name their column with --id."
             )
         label = find_name(list(table.columns), name)
-        _check_measurements(table[label])
+        if table[label].dtype.kind == "O":
+            _check_units(table[label].dropna())
+            _check_measurements(table[label])
         return label
+
+
+def names_ids(label: Hashable) -> bool:
+    """Tell whether a column is named as ids usually are.
+
+    >>> names_ids("Node ID"), names_ids("2024"), names_ids("speed")
+    (True, False, False)
+    """
+    return bool(_ID_NAME.fullmatch(plain(label)))
+
+
+def _check_units(column: pd.Series) -> None:
+    """Refuse numbers that all carry one unit, unless they repeat, as the doses of a trial do."""
+    cells = column.unique()
+    if len(cells) <= max(len(column) / 2, 2):
+        return
+    units = {found and found.groups() for found in map(_QUANTITY.fullmatch, map(str, cells))}
+    if len(units) == 1 and (unit := "".join(units.pop() or ())):
+        raise InputError(
+            f"Column {shown(column.name)} holds numbers with a unit: {listed(cells, 3)}. Remove "
+            f"{shown(unit)} from its cells."
+        )
 
 
 def _check_measurements(column: pd.Series) -> None:
     """Refuse text that is mostly numbers, unless they are few and whole, as class codes are."""
-    if column.dtype.kind != "O":
-        return
     cells = [cell for cell in column.dropna().unique() if isinstance(cell, str)]
     numbers, words = list(filter(is_number, cells)), list(filter(is_word, cells))
     codes = len(numbers) <= _MOST_CODES and all(cell.lstrip("-").isdecimal() for cell in numbers)
@@ -147,7 +170,7 @@ def _counts_rows(first: list[str], second: list[str], name: str) -> bool:
     """Tell whether an unnamed first column is the row numbers of pandas or R, and not the ids."""
     if not all(map(str.isdecimal, first)):
         return False
-    if _ID_NAME.fullmatch(plain(name)):
+    if names_ids(name):
         return True
     counting = any(first == [str(at + base) for at in range(len(first))] for base in (0, 1))
     if not counting or len(set(second) - {""}) < len(second):

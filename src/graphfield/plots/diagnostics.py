@@ -88,7 +88,7 @@ def plot_hyperparameters(posterior: Posterior, figure: Any = None) -> Any:
             ax.set_xscale("log")
             plain_log_ticks(ax.xaxis)
         else:
-            ax.hist(values, 30, (low, high), color=BLUE)
+            ax.hist(values, 30, range=(low, high), color=BLUE)
             ax.locator_params(axis="x", nbins=4)
         ax.set(xlabel=literal(name), yticks=[])
         ax.spines["left"].set_visible(False)

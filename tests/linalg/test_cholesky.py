@@ -73,7 +73,8 @@ def test_any_pattern_in_any_order(n, degree, seed):
 @pytest.mark.parametrize("threads", [2, 5])
 @pytest.mark.parametrize("graph", [delaunay(700)[0], archipelago(300)])
 def test_work_that_is_shared_between_threads(graph, threads, monkeypatch):
-    monkeypatch.setattr(symbolic, "_PARALLEL_WORK", 0)
+    monkeypatch.setattr(symbolic, "WORTH_SHARING", 0)
+    monkeypatch.setattr("graphfield.linalg.threads.WORTH_SHARING", 0)
     monkeypatch.setattr(symbolic, "thread_count", lambda: threads)
     matrix, order = precision(graph), fill_reducing_order(graph.adjacency)
     assert len(Symbolic(matrix, order).stages) > 1

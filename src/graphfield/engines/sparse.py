@@ -11,6 +11,7 @@ from graphfield.engines.krylov import Matrixfree
 from graphfield.engines.precision import Precision
 from graphfield.engines.protocol import Conditional
 from graphfield.graph.topology import Topology
+from graphfield.linalg.spares import Spares
 from graphfield.operators.base import FEW
 from graphfield.operators.pattern import analyse
 from graphfield.operators.resolvent import ResolventOperator, whole_power
@@ -32,6 +33,7 @@ class SparseEngine:
     ) -> None:
         self._arguments, self._seed = (topology, kernel.laplacian, observed, precise), seed
         self._limit, self._power = _CONDITION[precise], whole_power(kernel.spectrum)
+        self._spares = Spares.current()  # factors share their memory while a search lasts
         n, m, power = topology.n, len(observed), self._power
         base = topology.shared(analyse, 1)
         assert base is not None

@@ -10,6 +10,7 @@ from graphfield.linalg.blas import LOWER, PLAIN, RIGHT, TRANSPOSED, potrf, syrk,
 from graphfield.linalg.blocks import by_blocks, empty_block, take_rows
 from graphfield.linalg.jit import jit
 from graphfield.linalg.selected_inverse import invert_fronts
+from graphfield.linalg.spares import Spares
 from graphfield.linalg.substitution import backward, forward
 from graphfield.linalg.symbolic import Fronts, Stages, Symbolic
 from graphfield.linalg.threads import spread
@@ -20,9 +21,9 @@ class Cholesky:
 
     def __init__(self, symbolic: Symbolic, entries: Array) -> None:
         self._symbolic = symbolic
-        self._factor = np.empty(symbolic.size)
+        self._factor = Spares.current().empty(symbolic.size)
         pivots = np.empty(len(symbolic.order))
-        self._upward(_factorise, entries, pivots, np.empty(symbolic.fronts.update[-1]))
+        self._run(symbolic.stages, symbolic.work, _factorise, entries, pivots, self._workspace())
         self.log_pivots: Array = 2 * np.log(pivots)[symbolic.rank]
         """Each row's term of log det A. Those of a diagonal block add up to that block's."""
 
@@ -36,29 +37,31 @@ class Cholesky:
 
     def inverse_diagonal(self) -> Array:
         """The diagonal of A⁻¹, exactly, at about twice the cost of the factorisation."""
-        diagonal = np.empty(len(self._symbolic.order))
-        self._downward(invert_fronts, diagonal, np.empty(self._symbolic.fronts.update[-1]))
-        return diagonal[self._symbolic.rank]
+        symbolic, diagonal = self._symbolic, np.empty(len(self._symbolic.order))
+        self._run(symbolic.stages[::-1], symbolic.work, invert_fronts, diagonal, self._workspace())
+        return diagonal[symbolic.rank]
+
+    def _workspace(self) -> Array:
+        return Spares.current().empty(self._symbolic.fronts.update[-1])
 
     def _substitute(self, block: Array, both: bool) -> Array:
         symbolic, x = self._symbolic, empty_block(len(block), float)
         take_rows(block, symbolic.order, x)
+        work = 40 * symbolic.size
         if both:
-            self._upward(forward, x, empty_block(symbolic.fronts.owed[-1], float))
-        self._downward(backward, x)
+            self._run(
+                symbolic.stages, work, forward, x, empty_block(symbolic.fronts.owed[-1], float)
+            )
+        self._run(symbolic.stages[::-1], work, backward, x)
         take_rows(x, symbolic.rank, block)
         return block
 
-    def _upward(self, kernel: Callable[..., None], *arrays: Array) -> None:
-        self._run(self._symbolic.stages, kernel, arrays)
-
-    def _downward(self, kernel: Callable[..., None], *arrays: Array) -> None:
-        self._run(self._symbolic.stages[::-1], kernel, arrays)
-
-    def _run(self, stages: Stages, kernel: Callable[..., None], arrays: tuple[Array, ...]) -> None:
+    def _run(
+        self, stages: Stages, work: float, kernel: Callable[..., None], *arrays: Array
+    ) -> None:
         run = partial(kernel, self._symbolic.fronts, self._factor, *arrays)
         for stage in stages:
-            spread(lambda task: run(*task), stage)
+            spread(lambda task: run(*task), stage, work)
 
 
 @jit

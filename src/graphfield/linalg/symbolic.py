@@ -1,20 +1,20 @@
 """All that a sparse Cholesky factorisation can know from the pattern alone."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from graphfield.arrays import Array, Indices, Sparse
 from graphfield.linalg import etree
 from graphfield.linalg.jit import jit
-from graphfield.linalg.threads import thread_count
+from graphfield.linalg.threads import WORTH_SHARING, slices, spread, thread_count
 
 _FRONT_OVERHEAD = 6000.0
 """The operations that one could do in the time that the BLAS calls of a tiny front take."""
 
-_PARALLEL_WORK = 3e7
-"""Below this many operations, waking a second thread does not pay."""
+_Csr: TypeAlias = tuple[Indices, Indices, Array]
 
 Stages: TypeAlias = list[list[tuple[int, int]]]
 """Ranges of supernodes, leaves first. Those within a stage do not depend on each other."""
@@ -83,7 +83,7 @@ class Symbolic:
     def stages(self) -> Stages:
         """The supernodes as tasks for threads."""
         count = len(self.parent)
-        if thread_count() == 1 or self.work < _PARALLEL_WORK:
+        if thread_count() == 1 or self.work < WORTH_SHARING:
             return [[(0, count)]]
         size = etree.postorder(self.parent)[1]
         done = np.concatenate([[0], np.cumsum(self._work)])
@@ -136,17 +136,14 @@ class Symbolic:
         """Where each row's diagonal lies among the entries."""
         return self.fronts.entry_start[self.rank]
 
-    def entries_of(self, matrix: Sparse) -> Array:
-        """The values of a symmetric matrix within the pattern, as `Cholesky` takes them."""
-        start = self.fronts.entry_start
-        csr = matrix.indptr, matrix.indices, matrix.data
-        return np.asarray(_gather(*csr, self.order, self.rank, start, self._entries))
-
-    def entries_beside(self, marked: Array) -> Indices:
-        """The entries in the rows and columns that a mask marks."""
-        marked = marked[self.order]
-        in_column = np.repeat(marked, np.diff(self.fronts.entry_start))
-        return np.flatnonzero(in_column | marked[self._entries])
+    def entries_of(self, matrix: Sparse, times: Sparse | None = None) -> Array:
+        """The values of a symmetric matrix or product within the pattern, for `Cholesky`."""
+        times = sparse.eye_array(len(self.order), format="csr") if times is None else times
+        start, values = self.fronts.entry_start, np.empty(self.fronts.entry_start[-1])
+        factors = [(m.indptr, m.indices, m.data) for m in (matrix, times)]
+        gather = partial(_gather, *factors, self.order, start, self._entries, values)
+        spread(lambda part: gather(part.start, part.stop), slices(len(self.order), 10_000))
+        return values
 
 
 def _offsets(counts: Indices) -> Indices:
@@ -174,23 +171,27 @@ def _lower_triangle(
 
 @jit
 def _gather(
-    indptr: Indices,
-    indices: Indices,
-    data: Array,
+    left: _Csr,
+    right: _Csr,
     order: Indices,
-    rank: Indices,
     start: Indices,
     entries: Indices,
-) -> Array:
-    values = np.empty(len(entries))
-    column = np.zeros(len(order))
-    for j in range(len(order)):
-        for entry in range(indptr[order[j]], indptr[order[j] + 1]):
-            column[rank[indices[entry]]] = data[entry]
+    values: Array,
+    first: int,
+    last: int,
+) -> None:
+    """Add up each row of the product in full, and keep the lower triangle's part of it."""
+    (indptr, indices, data), (right_indptr, right_indices, right_data) = left, right
+    row = np.zeros(len(order))
+    for j in range(first, last):
         for entry in range(start[j], start[j + 1]):
-            values[entry] = column[entries[entry]]
-            column[entries[entry]] = 0
-    return values
+            row[order[entries[entry]]] = 0
+        for entry in range(indptr[order[j]], indptr[order[j] + 1]):
+            k = indices[entry]
+            for other in range(np.uint64(right_indptr[k]), np.uint64(right_indptr[k + 1])):
+                row[np.uint64(right_indices[other])] += data[entry] * right_data[other]
+        for entry in range(start[j], start[j + 1]):
+            values[entry] = row[order[entries[entry]]]
 
 
 @jit

@@ -20,6 +20,9 @@ from threadpoolctl import ThreadpoolController
 T = TypeVar("T")
 R = TypeVar("R")
 
+WORTH_SHARING = 5e7
+"""Below this many operations, waking a second thread does not pay."""
+
 _WORTH_THREADS = 1e11
 
 _local = threading.local()
@@ -42,18 +45,19 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count() - 1)
 
 
-def spread(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def spread(function: Callable[[T], R], items: Iterable[T], work: float = math.inf) -> list[R]:
     """Map a function over items, on all cores unless this call is itself part of such a map.
 
+    `work` is about the operations in all, where they may be too few to share.
     The caller takes items too, so it never waits for a thread that a busy machine has not woken.
     """
     pending = deque(enumerate(items))
     count = min(len(pending), thread_count())
-    if count < 2 or hasattr(_local, "pooled"):
+    if count < 2 or work < WORTH_SHARING or hasattr(_local, "pooled"):
         return [function(item) for _, item in pending]
     results: dict[int, R] = {}
 
-    def work() -> None:
+    def serve() -> None:
         _local.pooled = True
         try:
             while (task := _next(pending)) is not None:
@@ -62,9 +66,9 @@ def spread(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
             pending.clear()  # after an error or an interrupt, the others stop too
             del _local.pooled
 
-    helpers = [_pool(os.getpid()).submit(work) for _ in range(count - 1)]
+    helpers = [_pool(os.getpid()).submit(serve) for _ in range(count - 1)]
     try:
-        work()
+        serve()
     finally:
         for helper in helpers:
             if not helper.cancel():

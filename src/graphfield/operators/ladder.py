@@ -8,13 +8,14 @@ the error on any graph. A rung is factorised once, and serves every power and le
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from graphfield.arrays import Array
 from graphfield.graph.topology import LaplacianKind, Topology
+from graphfield.linalg.threads import spread
 from graphfield.operators.grounded import Grounded
 from graphfield.operators.pattern import Pattern
 
@@ -22,7 +23,7 @@ _T = np.concatenate([np.geomspace(1e-3, 0.1, 16), np.linspace(0.12, 1, 45)])
 _FLOOR = 0.01
 _WIDEST = 0.5
 _MOST_RUNGS = 18
-_NATS = 1e-3
+_NATS = 0.02
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,6 @@ class _Fit:
     rungs: list[int]
     weights: Array
     error: float
-
-    def of(self, quantity: Callable[[int], Array]) -> Array:
-        return np.asarray(
-            sum(w * quantity(j) for j, w in zip(self.rungs, self.weights, strict=True))
-        )
 
 
 class Ladder:
@@ -48,18 +44,18 @@ class Ladder:
 
     def traces(self, shift: float, power: int) -> Array:
         """The trace on each component."""
-        return self._fit(shift, power, True, self._tolerance).of(self._logdet_at).clip(0)
+        return self._sum(self._fit(shift, power, True, self._tolerance), self._logdets).clip(0)
 
     def diagonal(self, shift: float, power: int) -> Array:
         """The diagonal."""
         fit = self._fit(shift, power, False, self._tolerance)
-        return np.asarray(shift * fit.of(self._variances_at).clip(0))
+        return np.asarray(shift * self._sum(fit, self._variances).clip(0))
 
     def logdet(self, shift: float) -> float | None:
-        """log det(shift + L), or None unless the rungs give it to a thousandth of a nat."""
+        """log det(shift + L), or None unless the rungs give it to within a fiftieth of a nat."""
         allowed = _NATS / (1 + self.traces(shift, 2).sum())
         fit = self._fit(shift, 0, True, allowed, most=10)
-        return float(fit.of(self._logdet_at).sum()) if fit.error <= allowed else None
+        return float(self._sum(fit, self._logdets).sum()) if fit.error <= allowed else None
 
     def _fit(
         self, shift: float, power: int, logs: bool, tolerance: float, most: int = _MOST_RUNGS
@@ -77,37 +73,46 @@ class Ladder:
         if logs:
             target -= basis[:, 0] * (power == 0)
             basis = basis[:, 1:] - basis[:, :1]
-        noise = _rounding(self._pattern, shift)
-        for count in range(min(max(power, 2), basis.shape[1]), basis.shape[1] + 1):
-            system = np.vstack([basis[:, :count], noise * np.eye(count)])
-            weights = np.linalg.lstsq(system, np.append(target, np.zeros(count)), rcond=1e-16)[0]
-            error = float(np.abs(basis[:, :count] @ weights - target).max())
-            if error <= max(tolerance, noise * float(np.linalg.norm(weights))):
-                break
+        weights, error = _shortest_fit(basis, target, tolerance, _rounding(self._pattern, shift))
         if logs:
             weights = np.append((power == 0) - weights.sum(), weights)
         return _Fit(rungs[: len(weights)].tolist(), weights, error)
 
-    def _factor(self, rung: int) -> Grounded:
-        factor = Grounded(self._pattern, self._origin * math.exp(self._spacing * rung), 1.0)
-        self._logdets[rung] = self._pattern.topology.total(factor.log_terms)
-        return factor
+    def _sum(self, fit: _Fit, known: dict[int, Array]) -> Array:
+        """The weighted sum of one quantity over the rungs, of which each thread takes one."""
 
-    def _logdet_at(self, rung: int) -> Array:
-        if rung not in self._logdets:
-            self._factor(rung)
-        return self._logdets[rung]
+        def measure(rung: int) -> None:
+            factor = Grounded(self._pattern, self._origin * math.exp(self._spacing * rung), 1.0)
+            self._logdets[rung] = self._pattern.topology.total(factor.log_terms)
+            if known is self._variances:
+                known[rung] = factor.variances()
 
-    def _variances_at(self, rung: int) -> Array:
-        if rung not in self._variances:
-            self._variances[rung] = self._factor(rung).variances()
-        return self._variances[rung]
+        spread(measure, [rung for rung in fit.rungs if rung not in known])
+        return np.asarray(sum(w * known[j] for j, w in zip(fit.rungs, fit.weights, strict=True)))
+
+
+def _shortest_fit(
+    basis: Array, target: Array, tolerance: float, noise: float
+) -> tuple[Array, float]:
+    """Least squares on the fewest leading columns that meet the tolerance, and the largest error.
+
+    The columns will stand for quantities with so much noise, which large weights would magnify.
+    """
+    count = basis.shape[1]
+    system = np.vstack([np.column_stack([basis, target]), noise * np.eye(count, count + 1)])
+    triangle = np.linalg.qr(system, mode="r")[:count]
+    sides = np.triu(np.repeat(triangle[:, count:], count, axis=1))
+    weights = solve_triangular(triangle[:, :count], sides, check_finite=False)
+    errors = np.abs(basis @ weights - target[:, None]).max(axis=0)
+    enough = errors <= np.maximum(tolerance, noise * np.linalg.norm(weights, axis=0))
+    last = int(enough.argmax()) if enough.any() else count - 1
+    return weights[: last + 1, last], float(errors[last])
 
 
 def search_ladder(topology: Topology, kind: LaplacianKind) -> Ladder:
-    """One ladder for all lengthscales, good to about 1e-4."""
+    """One ladder for all lengthscales, good to about 1e-3."""
     pattern = topology.shared(Pattern, kind, 1)
-    return Ladder(pattern, pattern.unit, _WIDEST, 1e-3)
+    return Ladder(pattern, pattern.unit, _WIDEST, 3e-3)
 
 
 def precise_ladder(pattern: Pattern, shift: float, power: int) -> Ladder:

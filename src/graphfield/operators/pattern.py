@@ -83,17 +83,17 @@ class Pattern:
         eligible = np.flatnonzero(topology.degrees == best[topology.components])
         self.anchors = np.empty(len(best), np.intp)
         self.anchors[topology.components[eligible]] = eligible
-        is_anchor = np.zeros(topology.n, bool)
-        is_anchor[self.anchors] = True
 
         self.diagonal = symbolic.diagonal_entries
         self._terms = np.empty((power, symbolic.fronts.entry_start[-1]))
         self._couplings = np.empty((power, topology.n))
-        matrix = self.laplacian
+        coupling = np.bincount(self.anchors, minlength=topology.n).astype(float)
+        cut = sparse.diags_array(1 - coupling, format="csr")
+        left, right = cut, self.laplacian @ cut
         for j in range(power):
-            matrix = matrix @ self.laplacian if j else matrix
-            self._terms[j], self._couplings[j] = symbolic.entries_of(matrix), matrix @ is_anchor
-        self._terms[:, symbolic.entries_beside(is_anchor)] = 0
+            left = left @ self.laplacian if j else left
+            self._terms[j] = symbolic.entries_of(left, right)
+            self._couplings[j] = coupling = self.laplacian @ coupling
 
     def expand(self, constant: float, slope: float) -> tuple[Array, Array]:
         """(constant + slope · L)^power without its constant term.

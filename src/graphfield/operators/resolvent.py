@@ -20,7 +20,7 @@ def whole_power(g: Spectrum | None) -> int:
 
 
 class ResolventOperator(Operator):
-    """Products are exact. Normalisations are good to 1e-8 if `precise`, and otherwise to 1e-4."""
+    """Products are exact. Normalisations are good to 1e-8 if `precise`, and otherwise to 1e-3."""
 
     def __init__(
         self, topology: Topology, kind: LaplacianKind, observed: Indices, precise: bool

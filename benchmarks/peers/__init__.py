@@ -1,1 +1,1 @@
-"""graphfield beside other libraries, on the same data and splits: ``python -m benchmarks.peers``."""
+"""graphfield beside other libraries, on the same data: ``python -m benchmarks.peers``."""

@@ -80,7 +80,7 @@ PEERS = {
     ),
     "pylgm": Entrant(
         "pyLGM",
-        {"regression": "Besag, empirical Bayes", "counts": "BYM2, INLA"},
+        {"regression": "SAR, or Besag if weighted; empirical Bayes", "counts": "BYM2, INLA"},
         environments.python,
         _module("with_pylgm"),
         growth=1.5,

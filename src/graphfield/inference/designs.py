@@ -2,10 +2,11 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
+from typing import TypeAlias
 
 import numpy as np
 from scipy.special import logsumexp, ndtri
@@ -13,6 +14,9 @@ from scipy.special import logsumexp, ndtri
 from graphfield.arrays import Array
 from graphfield.inference.search import Mode
 from graphfield.inference.surface import Point, Surface
+
+Visitor: TypeAlias = Callable[[Point, float], object]
+"""Sees a point of a small design, and its rough weight, while the model is conditioned there."""
 
 _SPACINGS = 0.25, 1.7
 """The finest and coarsest lattice, in standard deviations. The trapezoid rule integrates a normal
@@ -71,7 +75,7 @@ def peak(mode: Mode) -> Design:
     return Design([mode.point], np.ones(1), mode.log_mass, mode.root, 1.0)
 
 
-def explore(surface: Surface, mode: Mode, allowance: float) -> Design:
+def explore(surface: Surface, mode: Mode, allowance: float, visit: Visitor) -> Design:
     """The finest design of about so many points, and at least a star."""
     d = len(mode.precision)
     depth = 5 + d / 2
@@ -79,17 +83,17 @@ def explore(surface: Surface, mode: Mode, allowance: float) -> Design:
     # Skewed tails and the border about double the points of a normal density.
     spacing = max((2 * ball / allowance) ** (1 / d), _SPACINGS[0] * d**1.3)
     if spacing > _SPACINGS[1]:
-        return _star(surface, mode)
+        return _star(surface, mode, visit)
     return _lattice(surface, mode, spacing, depth + 4 * (d == 1), int(4 * allowance))
 
 
-def thinned(surface: Surface, design: Design, allowance: float) -> Design:
+def thinned(surface: Surface, design: Design, allowance: float, visit: Visitor) -> Design:
     """A design with the same mean and covariance, if this one has too many points."""
     d = len(design.root)
     if len(design.points) <= max(allowance, 2 * d + 1):
         return design
     offsets, weights = _rays(design.root)
-    points = [surface.point(design.centre + offset) for offset in offsets]
+    points = _visited(surface, design.centre + offsets, weights, visit)
     return _weighted(points, np.log(weights), design.log_mass, design.root, 1.0)
 
 
@@ -100,10 +104,20 @@ def _rays(root: Array) -> tuple[Array, Array]:
     return np.vstack([np.zeros(d), ends, -ends]), np.append(2.0, np.ones(2 * d)) / (2 * d + 2)
 
 
-def _star(surface: Surface, mode: Mode) -> Design:
+def _visited(surface: Surface, places: Array, weights: Array, visit: Visitor) -> list[Point | None]:
+    points = []
+    for u, weight in zip(places, weights, strict=True):
+        points.append(point := surface.point(u))
+        if point is not None:
+            visit(point, weight)
+    return points
+
+
+def _star(surface: Surface, mode: Mode, visit: Visitor) -> Design:
     """Rays, reweighted by how far the surface is from the normal density at their ends."""
     offsets, weights = _rays(mode.root)
-    points = [mode.point, *(surface.point(mode.point.u + offset) for offset in offsets[1:])]
+    visit(mode.point, weights[0])
+    points = [mode.point, *_visited(surface, mode.point.u + offsets[1:], weights[1:], visit)]
     logs = np.log(weights) + heights(points) - mode.point.log_density
     logs[1:] += (len(mode.root) + 1) / 2
     return _weighted(points, logs, mode.log_mass + float(logsumexp(logs)), mode.root, 1.0)

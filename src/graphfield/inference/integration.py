@@ -1,6 +1,6 @@
 """Integrate over the hyperparameters of priors whose modes have been found."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import softmax
@@ -14,7 +14,7 @@ from graphfield.inference.moments import Moments, mixture
 from graphfield.inference.result import Method, Result
 from graphfield.inference.search import climb
 from graphfield.inference.selection import Selection
-from graphfield.inference.surface import Surface
+from graphfield.inference.surface import Point, Surface
 from graphfield.likelihoods import Categorical
 
 _SECONDS = 0.3
@@ -39,7 +39,9 @@ def log_evidence(candidate: Candidate) -> float:
     surface, mode, d = candidate.surface, candidate.mode, len(candidate.surface.start)
     if not d or surface.context.empirical:
         return mode.point.log_evidence
-    design = designs.explore(surface, mode, min(_SECONDS / surface.point_seconds, 30 * d**2))
+    design = designs.explore(
+        surface, mode, min(_SECONDS / surface.point_seconds, 30 * d**2), lambda *_: None
+    )
     return surface.evidence(design.log_mass, mode.point)
 
 
@@ -49,14 +51,20 @@ def _integrate(candidate: Candidate, share: float, always: bool) -> Part:
     variance_seconds = 3 * surface.seconds + 8e-6 * problem.topology.n
     if surface.context.empirical and surface.seconds < 0.05:
         mode = climb(surface, mode.point.u, mode.precision, tolerance=1e-4)
-    design, moments, errors = designs.peak(mode), None, [0.0, 0.0]
+    design, errors = designs.peak(mode), [0.0, 0.0]
+    known: dict[Point, Moments] = {}
 
-    def each(design: Design) -> Iterator[tuple[float, Moments]]:
-        for point, weight in zip(design.points, design.weights, strict=True):
-            # Errors of independent draws average out, so light points need few.
-            yield weight, surface.moments(point, min(share * weight, 1.0))
-            field = surface.linear(point).field
-            errors[:] = max(errors[0], field.sd_error), max(errors[1], field.logdet_error)
+    def moments_at(point: Point, weight: float) -> Moments:
+        if point in known:
+            return known.pop(point)
+        # Errors of independent draws average out, so light points need few.
+        moments = surface.moments(point, min(share * weight, 1.0))
+        field = surface.linear(point).field
+        errors[:] = max(errors[0], field.sd_error), max(errors[1], field.logdet_error)
+        return moments
+
+    def visit(point: Point, weight: float) -> None:
+        known[point] = moments_at(point, weight)
 
     method: Method = "hierarchical"
     if not d:
@@ -70,13 +78,14 @@ def _integrate(candidate: Candidate, share: float, always: bool) -> Part:
     if method == "hierarchical" and not always and variance_seconds > _SECONDS / 20:
         cloud = draws(DRAWS)
         if candidate.information > _PINNED_FREEDOM and not _uncertain(cloud, "noise_sd"):
-            moments = mixture(each(design))
-            method = "mode" if _pinned(moments, cloud) else method
+            visit(mode.point, 1.0)
+            method = "mode" if _pinned(known[mode.point], cloud) else method
     if method == "hierarchical":
-        design = designs.explore(surface, mode, share * _SECONDS / surface.point_seconds)
-        draws, moments = _sampler(surface, design, method), None
-        design = designs.thinned(surface, design, share * _SECONDS / variance_seconds)
-    moments = moments or mixture(each(design))
+        design = designs.explore(surface, mode, share * _SECONDS / surface.point_seconds, visit)
+        draws = _sampler(surface, design, method)
+        design = designs.thinned(surface, design, share * _SECONDS / variance_seconds, visit)
+    pairs = zip(design.weights, design.points, strict=True)
+    moments = mixture((weight, moments_at(point, weight)) for weight, point in pairs)
     surface.release()
     return Part(surface, design, moments, draws, method, *errors)
 

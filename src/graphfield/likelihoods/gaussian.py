@@ -16,7 +16,8 @@ class Gaussian(Likelihood):
         check_parameter("noise_sd", self.noise_sd)
 
     def amplitude(self, spread: float) -> Hyperprior:
-        return Exponential(spread)
+        # A few observations of a smooth field vary much less than the field does.
+        return Exponential(2.5 * spread)
 
     def defaults(self, spread: float) -> dict[str, Hyperprior]:
         return {"noise_sd": HalfNormal(spread)}

@@ -14,9 +14,16 @@ from graphfield.likelihoods import Linked
 _LOCAL = 0.2
 """The share of moves that step from the present hyperparameters, which frees a chain in a tail."""
 
+_SCATTER = 1.5
+"""Chains start further apart than the posterior is wide, as R-hat needs."""
+
 _ACCEPTANCE = 0.85
 _SHORTEST, _LONGEST = 0.03, 2.0
 """The range of the leapfrog's step, in radians."""
+
+_DIVERGED = 1e3
+"""A move with log odds beyond this, either way, comes of rounding far out in a tail. To refuse both
+ways keeps the chain reversible."""
 
 
 class Walker:
@@ -27,9 +34,10 @@ class Walker:
     ) -> None:
         self._targets, self.proposals, self._rng = targets, proposals, rng
         self._step = 1.0
-        for _ in range(100):  # the proposal is wider than the posterior, as R-hat needs of a start
+        for _ in range(100):
             self.prior = self._any_prior()
-            if model := targets[self.prior].at(proposals[self.prior].draw(rng)):
+            own = proposals[self.prior]
+            if model := targets[self.prior].at(own.centre + _SCATTER * own.step(rng)):
                 break
         else:
             raise ConvergenceError(
@@ -73,7 +81,7 @@ class Walker:
         x = there.whitened.colour(self._z)
         remainder = there.remainder(x)
         odds += there.log_density + remainder[0] - here.log_density - self._remainder[0]
-        if not odds > -rng.exponential():
+        if not -rng.exponential() < odds < _DIVERGED:
             return False
         self.prior, self.model, self.x, self._remainder = prior, there, x, remainder
         return True
@@ -104,8 +112,8 @@ class Walker:
                 )
                 x = whitened.mean + position[:size]
                 remainder = self.model.remainder(x)
-                if not remainder[0] - self._remainder[0] > heat - 1e3:
-                    return 0.0  # the path has diverged
+                if not abs(remainder[0] - self._remainder[0] - heat) < _DIVERGED:
+                    return 0.0
             kick = remainder[1] * (step if 0 < index < steps else step / 2)
             push = whitened.gain(kick)
             heat += float(kick @ whitened.rows_of(velocity[:size] + push / 2))

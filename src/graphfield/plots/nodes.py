@@ -66,7 +66,7 @@ class NodeMap:
         """Number these nodes from 1. A number that would hide another is moved aside."""
         disc = {"boxstyle": "circle,pad=0.25", "facecolor": ORANGE, "edgecolor": "white"}
         style = {"ha": "center", "va": "center", "color": "white", "size": 8, "weight": "bold"}
-        leader = {"arrowstyle": "-", "color": ORANGE, "shrinkA": 0, "shrinkB": 0}
+        leader = {"arrowstyle": "-", "color": "#555555", "lw": 0.7, "shrinkA": 0, "shrinkB": 0}
         style |= {"bbox": disc, "arrowprops": leader, "textcoords": "offset points", "zorder": 5}
         taken: list[complex] = []
         for rank, node in enumerate(nodes, 1):
@@ -117,7 +117,7 @@ class NodeMap:
         cells = int(np.clip(np.sqrt(len(self._points)) / 2, 1, 100))
         filled = np.mean(np.histogramdd(self._points - self._points[0], cells)[0] > 0)
         area = self._frame.prod() * filled / len(self._points)
-        overlap = np.interp(np.log10(len(self._points)), (3.3, 4.8), (0.6, 1.5))
+        overlap = np.interp(np.log10(len(self._points)), (3.3, 4.8), (0.6, 2.2))
         return float(np.clip(overlap * np.sqrt(area), 0.8, 12))
 
     @cached_property

@@ -6,8 +6,12 @@ from graphfield.arrays import Array, Indices
 from graphfield.engines.block import Block
 from graphfield.engines.costs import FLOP, block_seconds
 from graphfield.engines.covariance import Covariance
+from graphfield.engines.low_rank import LowRank
+from graphfield.engines.protocol import Conditional
+from graphfield.engines.subspace import Subspace
 from graphfield.graph.eigenbasis import eigenbasis_bytes
 from graphfield.graph.topology import Topology
+from graphfield.operators.base import FEW
 from graphfield.operators.eigen import EigenOperator
 from graphfield.priors.kernel import Kernel
 
@@ -25,8 +29,15 @@ class DenseEngine:
         self.setup = 5 * FLOP * float((topology.sizes.astype(float) ** 3).sum()) + 2e-8 * n * n
         self.seconds = FLOP * m * m * n + block_seconds(m)
 
-    def condition(self, kernel: Kernel, w: Array, columns: Array) -> Block:
-        return Block(Covariance(kernel, self._operator, w), w, columns, seed=0)
+    def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
+        covariance = Covariance(kernel, self._operator, w)
+        if len(w) > FEW and self._subspace.grow_for(covariance):
+            return LowRank(self._subspace, covariance, w, columns)
+        return Block(covariance, w, columns, seed=0)
+
+    @cached_property
+    def _subspace(self) -> Subspace:
+        return Subspace(self._operator, negligible=1e-9)
 
     @cached_property
     def _operator(self) -> EigenOperator:

@@ -8,8 +8,9 @@ from graphfield.engines.costs import COMPILED, FLOP, LINE, block_seconds
 from graphfield.engines.covariance import Covariance
 from graphfield.engines.iterative import Iterative
 from graphfield.engines.kriging import DRAWS
-from graphfield.engines.low_rank import LowRank, Subspace
+from graphfield.engines.low_rank import LowRank
 from graphfield.engines.protocol import Conditional
+from graphfield.engines.subspace import Subspace
 from graphfield.graph.topology import Topology
 from graphfield.operators.base import FEW, Operator
 from graphfield.operators.fourier import FourierOperator, has_fourier_basis
@@ -24,7 +25,7 @@ class Matrixfree:
 
     def __init__(self, operator: Operator, seed: int) -> None:
         self._operator, self._seed = operator, seed
-        self._subspace = None if len(operator.observed) <= FEW else Subspace(operator)
+        self._subspace = None if len(operator.observed) <= FEW else Subspace(operator, 0.05)
 
     def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
         """As `Engine.condition`."""

@@ -26,6 +26,9 @@ class Topology:
     """The weights of a simple undirected graph, and what follows from them alone."""
 
     def __init__(self, adjacency: Sparse) -> None:
+        if adjacency.indices.dtype != np.int32:  # so that each kernel is compiled once
+            pattern = (x.astype(np.int32) for x in (adjacency.indices, adjacency.indptr))
+            adjacency = sparse.csr_array((adjacency.data, *pattern), adjacency.shape)
         self.adjacency = adjacency
         self.n: int = adjacency.shape[0]
         self._shared: dict[Hashable, object] = {}

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
 from graphfield.arrays import Array
-from graphfield.linalg.threads import threaded_blas
+from graphfield.linalg import tall
 
 _BLOCK = 16
 
@@ -39,37 +39,34 @@ class LeadingEigenvectors:
     def __init__(self, product: Callable[[Array], Array], n: int, most: int) -> None:
         self._product = product
         capacity = (4 * most // _BLOCK + 12) * _BLOCK
-        self._basis = np.empty((capacity, n))  # its pages cost nothing until they are written
+        self._basis = np.empty((capacity, n)).T  # its pages cost nothing until they are written
         self._projected = np.zeros((capacity, capacity))
         start = product(np.random.default_rng(0).standard_normal((n, _BLOCK)))
-        self._basis[:_BLOCK] = np.linalg.qr(start)[0].T
+        self._basis[:, :_BLOCK] = self._newest = tall.orthonormal(start)[0]
         self._size = 0
 
     def pairs(self, count: int) -> tuple[Array, Array]:
         """At most `count` converged eigenvalues, largest first, and their vectors as columns."""
-        with threaded_blas():
-            target = max(2 * count + 2 * _BLOCK, self._size)
-            while True:
-                room = len(self._basis) - 2 * _BLOCK
-                while self._size < target and self._size <= room:
-                    self._extend()
-                size = self._size
-                values, vectors = np.linalg.eigh(self._projected[:size, :size])
-                values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
-                residual = self._projected[size : size + _BLOCK, :size] @ vectors
-                good = int(np.cumprod(np.linalg.norm(residual, axis=0) < 1e-3 * values).sum())
-                if good == count or size > room:
-                    return values[:good], self._basis[:size].T @ vectors[:, :good]
-                target = size + max(2 * _BLOCK, count - good)
+        target, room = max(2 * count + 2 * _BLOCK, self._size), len(self._projected) - 2 * _BLOCK
+        while True:
+            while self._size < target and self._size <= room:
+                self._extend()
+            size = self._size
+            values, vectors = np.linalg.eigh(self._projected[:size, :size])
+            values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+            residual = self._projected[size : size + _BLOCK, :size] @ vectors
+            good = int(np.cumprod(np.linalg.norm(residual, axis=0) < 1e-3 * values).sum())
+            if good == count or size > room:
+                return values[:good], tall.times(self._basis[:, :size], vectors[:, :good].copy())
+            target = size + max(2 * _BLOCK, count - good)
 
     def _extend(self) -> None:
         first, end = self._size, self._size + _BLOCK
-        image = np.ascontiguousarray(self._product(self._basis[first:end].T).T)
+        image = self._product(self._newest)
         for start in (max(first - _BLOCK, 0), 0):  # the recurrence, then what rounding left
-            overlap = self._basis[start:end] @ image.T
-            image -= overlap.T @ self._basis[start:end]
+            overlap = tall.inner(self._basis[:, start:end], image)
+            image -= tall.times(self._basis[:, start:end], overlap)
             self._projected[start:end, first:end] += overlap
-        orthonormal, triangle = np.linalg.qr(image.T)
-        self._basis[end : end + _BLOCK] = orthonormal.T
-        self._projected[end : end + _BLOCK, first:end] = triangle
+        self._newest, self._projected[end : end + _BLOCK, first:end] = tall.orthonormal(image)
+        self._basis[:, end : end + _BLOCK] = self._newest
         self._size = end

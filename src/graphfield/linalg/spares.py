@@ -14,8 +14,6 @@ _LEAST = 2**18
 class Spares:
     """Arrays whose users have gone. They are kept for as long as anything holds this object."""
 
-    _living: "weakref.WeakValueDictionary[None, Spares]" = weakref.WeakValueDictionary()
-
     def __init__(self) -> None:
         self._free: list[Array] = []
         self._lock = threading.Lock()
@@ -23,7 +21,7 @@ class Spares:
     @classmethod
     def current(cls) -> "Spares":
         """The one that is being held, or a new one."""
-        return cls._living.setdefault(None, cls())
+        return _living.setdefault(None, cls())
 
     def empty(self, size: int) -> Array:
         """An uninitialised array. No view of it may outlive it."""
@@ -39,6 +37,9 @@ class Spares:
         return lent
 
 
-def _hand_back(reference: "weakref.ref[Spares]", owner: Array) -> None:
+_living: weakref.WeakValueDictionary[None, Spares] = weakref.WeakValueDictionary()
+
+
+def _hand_back(reference: weakref.ref[Spares], owner: Array) -> None:
     if (spares := reference()) is not None:
         spares._free.append(owner)

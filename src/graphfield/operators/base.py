@@ -91,9 +91,19 @@ class Operator:
         """The largest value of g, if `apply` is quicker in single precision. Otherwise infinity."""
         return np.inf
 
-    def modes(self, count: int) -> tuple[Array, Array] | None:
-        """At least `count` of the least eigenvalues and their vectors, if they are cheap."""
-        return None
+    @property
+    def most_modes(self) -> int:
+        """How many of the slowest eigenvectors are worth their time and memory."""
+        return most_modes(self.topology.n)
+
+    @property
+    def slowest(self) -> float:
+        """About the least eigenvalue, levels aside."""
+        raise NotImplementedError
+
+    def modes(self, count: int) -> tuple[Array, Array]:
+        """About `count` of the least eigenvalues, or more, and their vectors."""
+        raise NotImplementedError
 
     def everywhere(self, columns: Array) -> Array:
         """Columns on the observed nodes, filled up with zeros. Observed nodes are in order."""

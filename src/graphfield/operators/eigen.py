@@ -36,6 +36,18 @@ class EigenOperator(Operator):
             self._columns.get((g, levels.tobytes()), lambda: self._cross(g, levels)) @ columns
         )
 
+    @property
+    def most_modes(self) -> int:
+        return min(len(self.observed), len(self._dense.values)) // 2
+
+    @property
+    def slowest(self) -> float:
+        return float(self._dense.values.min())
+
+    def modes(self, count: int) -> tuple[Array, Array]:
+        least = np.argsort(self._dense.values, kind="stable")[:count]
+        return self._dense.values[least], self._dense.vectors[:, least]
+
     def _cross(self, g: Spectrum, levels: Array) -> Array:
         """The columns of the observed nodes."""
         vectors, component = self._dense.vectors, self.topology.components

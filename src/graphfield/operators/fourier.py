@@ -45,6 +45,10 @@ class FourierOperator(Operator):
     def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
         return self._entries(g, self.observed[:, None], self.observed)
 
+    @property
+    def slowest(self) -> float:
+        return float(self._eigenvalues.ravel()[1:].min())
+
     def modes(self, count: int) -> tuple[Array, Array]:
         least = np.argsort(self._eigenvalues, axis=None, kind="stable")[1 : count + 1]
         shape = self._lattice.shape

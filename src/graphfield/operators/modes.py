@@ -7,7 +7,7 @@ import numpy as np
 from graphfield.arrays import Array
 from graphfield.graph.topology import LaplacianKind, Topology
 from graphfield.linalg.lanczos import LeadingEigenvectors, extreme_eigenvalues
-from graphfield.operators.base import most_modes
+from graphfield.operators.base import Operator, most_modes
 from graphfield.operators.grounded import Grounded
 from graphfield.operators.pattern import Pattern, factorable
 
@@ -56,6 +56,16 @@ class _SlowModes:
             return self._found
 
 
-def slow_modes(topology: Topology, kind: LaplacianKind, count: int) -> tuple[Array, Array]:
-    """The `count` least eigenvalues, or more, and their vectors. The graph must factorise."""
-    return topology.shared(_SlowModes, kind)(count)
+class SparseOperator(Operator):
+    """One that has its slowest eigenvectors from a sparse factor, where that is cheap."""
+
+    @property
+    def most_modes(self) -> int:
+        return super().most_modes if self.topology.shared(factorable) else 0
+
+    @property
+    def slowest(self) -> float:
+        return self.topology.shared(spectral_bounds, self.kind)[0]
+
+    def modes(self, count: int) -> tuple[Array, Array]:
+        return self.topology.shared(_SlowModes, self.kind)(count)

@@ -9,11 +9,10 @@ from graphfield.graph.topology import LaplacianKind, Topology
 from graphfield.linalg import chebyshev
 from graphfield.linalg.blocks import by_blocks, row_dots, width
 from graphfield.linalg.threads import spread
-from graphfield.operators.base import FEW, Operator, Recent
+from graphfield.operators.base import FEW, Recent
 from graphfield.operators.bases import Bases, Expansion
-from graphfield.operators.modes import slow_modes
+from graphfield.operators.modes import SparseOperator
 from graphfield.operators.moments import BlockMoments, TraceMoments
-from graphfield.operators.pattern import factorable
 from graphfield.operators.probing import interpolated, probes
 from graphfield.priors.spectra import Resolvent, Root, Spectrum
 
@@ -28,7 +27,7 @@ _SINGLE_DIGITS = 3e-7
 _MOMENT_BYTES = 5e8
 
 
-class PolynomialOperator(Operator):
+class PolynomialOperator(SparseOperator):
     """Products and blocks to a tolerance; traces and diagonals from probes."""
 
     def __init__(
@@ -67,10 +66,6 @@ class PolynomialOperator(Operator):
 
     def single_peak(self, g: Spectrum) -> float:
         return self._bases.expand(g, np.inf, 1e-3).peak
-
-    def modes(self, count: int) -> tuple[Array, Array] | None:
-        cheap = self.topology.shared(factorable)
-        return slow_modes(self.topology, self.kind, count) if cheap else None
 
     def _block(self, g: Spectrum, tolerance: float) -> Array:
         expansion, m = self._bases.expand(g, tolerance, 1e-3), len(self.observed)

@@ -4,10 +4,10 @@ import numpy as np
 
 from graphfield.arrays import Array, Indices
 from graphfield.graph.topology import LaplacianKind, Topology
-from graphfield.operators.base import FEW, Operator, Recent
+from graphfield.operators.base import FEW, Recent
 from graphfield.operators.grounded import Grounded
 from graphfield.operators.ladder import Ladder, precise_ladder, search_ladder
-from graphfield.operators.modes import slow_modes
+from graphfield.operators.modes import SparseOperator
 from graphfield.operators.pattern import MAX_POWER, Pattern
 from graphfield.priors.spectra import Resolvent, Spectrum
 
@@ -19,14 +19,14 @@ def whole_power(g: Spectrum | None) -> int:
     return 0
 
 
-class ResolventOperator(Operator):
+class ResolventOperator(SparseOperator):
     """Products are exact. Normalisations are good to 1e-8 if `precise`, and otherwise to 1e-3."""
 
     def __init__(
         self, topology: Topology, kind: LaplacianKind, observed: Indices, precise: bool
     ) -> None:
         super().__init__(topology, kind, observed)
-        self._pattern, self._precise = topology.shared(Pattern, kind, 1), precise
+        self._pattern, self.precise = topology.shared(Pattern, kind, 1), precise
         self._factors, self._diagonals, self._blocks = Recent(1), Recent(3), Recent(3)
         self._summaries = Recent(64)
 
@@ -35,7 +35,7 @@ class ResolventOperator(Operator):
 
         def compute() -> float:
             assert isinstance(g, Resolvent)
-            ladder = None if self._precise else self._ladder(g, False)
+            ladder = None if self.precise else self._ladder(g, False)
             found = None if ladder is None else ladder.logdet(g.constant / g.slope)
             if found is None:
                 return float(self._factor(g).log_terms.sum())
@@ -46,7 +46,7 @@ class ResolventOperator(Operator):
     def traces(self, g: Spectrum) -> Array:
         def compute() -> Array:
             assert isinstance(g, Resolvent)
-            ladder = self._ladder(g, self._precise)
+            ladder = self._ladder(g, self.precise)
             if ladder is None:
                 return self.topology.total(self.diagonal(g))
             return np.asarray(g(np.zeros(1)) * ladder.traces(g.constant / g.slope, whole_power(g)))
@@ -56,7 +56,7 @@ class ResolventOperator(Operator):
     def diagonal(self, g: Spectrum, nodes: Indices | None = None) -> Array:
         if nodes is self.observed and len(nodes) <= FEW:
             return self.block(g).diagonal()
-        diagonal = self._diagonal(g, self._precise)
+        diagonal = self._diagonal(g, self.precise)
         return diagonal if nodes is None else diagonal[nodes]
 
     def exact_diagonal(self, g: Spectrum) -> Array:
@@ -74,9 +74,6 @@ class ResolventOperator(Operator):
         for _ in range(power // 2):
             draws = factor.solve(draws)
         return draws + self.along_levels(np.sqrt(levels), noise)
-
-    def modes(self, count: int) -> tuple[Array, Array]:
-        return slow_modes(self.topology, self.kind, count)
 
     def _apply(self, g: Spectrum, columns: Array) -> Array:
         for _ in range(whole_power(g)):

@@ -1,6 +1,6 @@
 """Print the time to read a long edge list, as a multiple of ``pandas.read_csv``'s.
 
-Run ``python benchmarks/files.py``. Times are the least of three runs. The last column is
+Times are the least of three runs. The last column is
 ``read_csv(dtype=object)``, which makes a Python string of each cell.
 """
 
@@ -48,7 +48,3 @@ def main():
                 f"{nodes:10,} {weighted!s:>8} {ours[0]:6.2f} {theirs[0]:7.2f} {wall:6.1f} "
                 f"{cpu:7.1f} {objects[0]:7.2f}"
             )
-
-
-if __name__ == "__main__":
-    main()

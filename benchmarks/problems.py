@@ -42,11 +42,17 @@ def digits_problem(k: int = 10) -> tuple[gf.Graph, pd.Series]:
     return graph, pd.Series(digits.astype(str), graph.nodes)
 
 
-def dataset(name: str) -> tuple[gf.Graph, pd.DataFrame]:
-    """Return a graph from `$GRAPHFIELD_DATA/data`, and its table of nodes in the graph's order."""
+def data_folder(name: str) -> Path:
+    """Return the folder of a public data set."""
     root = os.environ.get("GRAPHFIELD_DATA")
     if root is None or not (folder := Path(root, "data", name)).is_dir():
         raise MissingData(f"Set GRAPHFIELD_DATA to the folder that holds data/{name}.")
+    return folder
+
+
+def dataset(name: str) -> tuple[gf.Graph, pd.DataFrame]:
+    """Return a public graph, and its table of nodes in the graph's order."""
+    folder = data_folder(name)
     table = pd.read_csv(folder / "nodes.csv", index_col=0, dtype={0: str})
     graph = gf.read_graph(folder / "edges.csv", nodes=table.index)
     return graph, table.set_axis(graph.nodes)

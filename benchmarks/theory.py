@@ -1,26 +1,19 @@
 """Print the accuracy and the speed of graphfield.theory beside their targets.
 
-Run ``python benchmarks/theory.py``. It takes a few minutes, most of them for the reference
-simulations.
+It takes a few minutes, most of them for the reference simulations.
 """
 
-import time
 from functools import partial
 
 import numpy as np
 from scipy.special import logsumexp
 
+from benchmarks.measuring import timed
 from graphfield.priors import RandomWalk
 from graphfield.theory import Ensemble, learning_curve, tree_log_shells
 
 DENSITIES = [0.1, 0.3, 1, 3, 10]
 REGULAR, POISSON, POWER_LAW = Ensemble.regular(3), Ensemble.poisson(3), Ensemble.power_law(2.5)
-
-
-def timed(function, *arguments, **options):
-    start = time.perf_counter()
-    result = function(*arguments, **options)
-    return result, time.perf_counter() - start
 
 
 def tree_kernel():
@@ -60,7 +53,7 @@ def cavity():
         print(f"{name:10} {normalize:8} {noise:6g} {gaps[0]:11.1%} {gaps[1]:7.1%} {seconds:6.1f}")
 
 
-if __name__ == "__main__":
+def main():
     tree_kernel()
     simulation()
     cavity()

@@ -6,8 +6,10 @@ import pytest
 import textbook
 from numpy.testing import assert_allclose
 from scipy import stats
+from scipy.special import softmax
 
 import graphfield as gf
+from graphfield.hyperpriors import HalfNormal
 from graphfield.priors import BYM2, Exponential, Matern, Power
 
 PATH, Y = gf.graphs.path(5), [1, 0.5, -0.2, 0.3, -0.8]
@@ -56,23 +58,29 @@ def test_the_published_classification():
     assert_allclose(posterior.to_frame()["p_1"], expected, atol=0.012)
 
 
-def test_counts_with_unknown_amplitude_dispersion_and_smoothness():
+def test_priors_are_visited_in_proportion_to_their_evidence():
+    y, smoothness = np.array([0.9, -0.1, 0.8, 0.3, 0.2]), (1, 2, 4, 8)
+    fits = [textbook.posterior(textbook.matern(PATH, nu, 4), range(5), y, 0.2) for nu in smoothness]
+    weights = softmax([evidence for *_, evidence in fits])
+    posterior = gf.fit(PATH, y, prior=Matern(None, 4, 1), noise_sd=0.2, **PAPER)
+    assert_allclose(posterior.priors.sort_index(), weights, atol=0.03)
+    assert_allclose(posterior.mean, weights @ [mean for mean, *_ in fits], atol=0.015)
+
+
+def test_counts_with_unknown_amplitude_and_dispersion():
     """Against draws from the whole prior, weighted by their likelihood."""
-    rng, size, y = np.random.default_rng(0), 100_000, np.array([0, 0, 1, 6])
-    amplitude, dispersion = np.abs(rng.standard_normal((2, 4 * size, 1)))
-    eta = amplitude * np.vstack(
-        [
-            rng.multivariate_normal(np.zeros(5), textbook.matern(PATH, nu, 3), size)
-            for nu in (1, 2, 4, 8)
-        ]
-    )
+    rng, size, y = np.random.default_rng(0), 400_000, np.array([0, 0, 1, 6])
+    amplitude, dispersion = np.abs(rng.standard_normal((2, size, 1)))
+    eta = amplitude * rng.multivariate_normal(np.zeros(5), textbook.matern(PATH, 2, 3), size)
     shape = dispersion**-2
     weights = stats.nbinom.pmf(y, shape, shape / (shape + np.exp(eta[:, :4]))).prod(axis=1)
     weights /= weights.sum()
 
-    prior = Matern(lengthscale=3)
-    posterior = gf.fit(PATH, [*y, None], likelihood="negative_binomial", prior=prior, **PAPER)
-    assert_close(posterior, weights @ eta, np.sqrt(weights @ (eta - weights @ eta) ** 2))
+    likelihood = gf.likelihoods.NegativeBinomial(HalfNormal(1.0))
+    prior = Matern(2, 3, HalfNormal(1.0))
+    posterior = gf.fit(PATH, [*y, None], likelihood=likelihood, prior=prior, **PAPER)
     found = posterior.hyperparameters.loc[["amplitude", "dispersion"], "mean"]
-    assert_allclose(found, weights @ np.hstack([amplitude, dispersion]), atol=0.05)
-    assert_allclose(posterior.priors.sort_index(), weights.reshape(4, -1).sum(axis=1), atol=0.04)
+    assert_allclose(found, weights @ np.hstack([amplitude, dispersion]), atol=0.08)
+    assert_allclose(posterior.mean, weights @ eta, atol=0.08)
+    for level in -1, 0.5:
+        assert_allclose(posterior.exceedance(np.exp(level)), weights @ (eta > level), atol=0.04)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from graphfield.engines.protocol import EngineChoice
-from graphfield.inference.candidates import fitted, surface_for
+from graphfield.inference.candidates import fitted, screen, surface_for
 from graphfield.inference.integration import average, log_evidence
 from graphfield.inference.mcmc.sampler import check_feasible, sample
 from graphfield.inference.result import Result
@@ -12,6 +12,9 @@ from graphfield.inference.selection import select
 from graphfield.inference.surface import Context
 from graphfield.priors.areal import Independent
 from graphfield.priors.base import Prior
+
+_HOPELESS = 7.0
+"""A prior so many nats behind the best has a thousandth of its weight, and is not sampled."""
 
 
 def infer(
@@ -26,8 +29,10 @@ def infer_exactly(
 ) -> Result:
     """The same posterior by MCMC, which the approximation guides. `exact` makes no estimates."""
     check_feasible(context.problem)
-    selection = select(context, priors, exact)
-    return sample(selection.kept, average(selection, always_integrate=True), exact, seed)
+    families = [prior.variants(context.setting) for prior in priors]
+    found = screen(context, families, lambda prior: 0.0, 2 * _HOPELESS)
+    kept = [candidate for candidate in found if candidate.score > found[0].score - _HOPELESS]
+    return sample(kept, infer(context, priors, exact, always_integrate=True), exact, seed)
 
 
 def baseline_evidence(context: Context, prior: Independent) -> float:

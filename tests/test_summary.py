@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 import textbook
 
 import graphfield as gf
@@ -42,11 +43,11 @@ def test_noise_is_no_pattern_and_overconfidence_is_named():
 
 
 def test_every_prior_is_stated():
-    text = said(GRAPH, FIELD + NOISE, covariates=POINTS[:, 1:], prior=Matern(lengthscale=3))
-    spread = np.std(FIELD + NOISE)
-    assert f"exponential(mean {spread:.3g})" in text
-    assert f"half-normal(scale {spread:.3g})" in text
-    assert f"Priors: normal with sd {100 * spread:.4g}" in text
+    y, prior = FIELD + NOISE, Matern(lengthscale=3, amplitude=stats.gamma(2))
+    text = said(GRAPH, y, covariates=POINTS[:, 1:], prior=prior, noise_sd=stats.expon(scale=4))
+    assert "gamma(2)" in text
+    assert "expon(scale=4)" in text
+    assert f"Priors: normal with sd {100 * y.std():.4g}, about" in text
     assert "lengthscale 3 fixed" in text
     assert "as weighed above" in text
 

@@ -78,6 +78,12 @@ def test_a_large_graph_is_refused():
         gf.fit(gf.graphs.path(200_000), {0: 0.1, 5: 0.7}, inference="mcmc")
 
 
+def test_hours_of_work_are_refused(monkeypatch):
+    monkeypatch.setattr(sampler, "_seconds", lambda target, problem: 4.5)
+    with pytest.raises(gf.InputError, match="about 120 minutes"):
+        gf.fit(GRAPH, **DATA, inference="mcmc")
+
+
 def test_many_classes_are_refused():
     with pytest.raises(gf.InputError, match="3 classes"):
         gf.fit(GRAPH, [*"xxyyzz"], inference="mcmc")

@@ -35,6 +35,9 @@ _WINDOW = 50
 _SECONDS = 200.0
 """The predicted time beyond which chains are not lengthened."""
 
+_MOST_SECONDS = 3_600.0
+"""The predicted time of the shortest chains, beyond which none are started."""
+
 _LONGEST_STRIDE = 8
 
 
@@ -66,13 +69,15 @@ def sample(
     context = candidates[0].surface.context
     targets = [Target(candidate, exact) for candidate in candidates]
     shares = softmax([candidate.score for candidate in candidates])
+    seconds = CHAINS * float(shares @ [_seconds(target, context.problem) for target in targets])
+    length, stride = 2 * round(np.clip(_SECONDS / seconds, DRAWS / 4, DRAWS) / 2), 1
+    _check_time(seconds * (length + len(_WARM_UP) * _WINDOW))
+
     proposals = [Proposal.at_mode(*pair) for pair in zip(candidates, shares, strict=True)]
     walkers = [Walker(targets, proposals, rng) for rng in np.random.default_rng(seed).spawn(CHAINS)]
     for tuning in _WARM_UP:
         _warm_up(walkers, tuning, context.progress)
 
-    seconds = CHAINS * float(shares @ [_seconds(target, context.problem) for target in targets])
-    length, stride = 2 * round(np.clip(_SECONDS / seconds, DRAWS / 4, DRAWS) / 2), 1
     states = _run(walkers, length, stride, context.progress)
     while True:
         chains, ranked = _chains(states, targets, context.problem)
@@ -90,6 +95,15 @@ def sample(
         more = _run(walkers, length // 2, stride, context.progress)
         states = np.concatenate([states[:, 1::2], more], axis=1)
     return _result(approximate, chains, ranked, context.problem)
+
+
+def _check_time(seconds: float) -> None:
+    if seconds > _MOST_SECONDS:
+        raise InputError(
+            f"MCMC would take about {seconds / 60:,.0f} minutes with this prior. Choose one with a "
+            "sparse precision, such as 'bym2' or Matern(nu=2), fix the hyperparameters, or use "
+            "inference='auto'."
+        )
 
 
 def _seconds(target: Target, problem: Problem) -> float:

@@ -34,7 +34,7 @@ def summarise(posterior: Posterior, data: Dataset, result: Result) -> Summary:
         "Warning": accuracy.warnings(result),
         "Data": inputs.described(data),
         "Does the graph help?": findings.verdict(posterior.log_bayes_factor, data),
-        "Each observation predicted from the others": findings.held_out(posterior.loo(), data),
+        "Each observation predicted from the others": findings.held_out(posterior.loo, data),
         "Model": model.assumptions(data, result),
         "Hyperparameters": model.hyperparameters(posterior.hyperparameters, result),
         "Coefficients": model.coefficients(posterior.coefficients, data),

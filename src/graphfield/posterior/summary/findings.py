@@ -1,7 +1,7 @@
 """Whether the graph helps, and how well the fit predicts what it has not seen."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -37,10 +37,11 @@ def verdict(factor: float, data: Dataset) -> Iterator[str]:
         )
 
 
-def held_out(loo: pd.DataFrame, data: Dataset) -> Iterator[str]:
+def held_out(left_out: Callable[[], pd.DataFrame], data: Dataset) -> Iterator[str]:
     """Leave-one-out scores, each beside that of ignoring the graph and the covariates."""
-    if len(loo) < 2:
+    if data.problem.rows < 2:
         return
+    loo = left_out()
     yield from _numbers(loo, data) if data.classes is None else _classes(loo)
     if len(loo) < _FEW:
         yield "With so few observations, these figures say little."

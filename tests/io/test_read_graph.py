@@ -252,3 +252,9 @@ write_table(read_table(path), None)
 """
     output = subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.PIPE)
     assert output.stdout == b"source,target\nb,a\n"
+
+
+@pytest.mark.parametrize("slip", ["1.003E+03", "#REF!", "１００３"])
+def test_a_slip_among_numbered_nodes_is_noted(file, slip):
+    graph = gf.read_graph(file(f"source,target\n1001,1002\n1002,1003\n{slip},1004\n"))
+    assert any(repr(slip) in note for note in graph.notes)

@@ -141,6 +141,17 @@ def test_a_word_among_measurements_does_not_turn_them_into_classes(file, cell):
         find_column(table, "y", "nodes.csv")
 
 
+def test_an_error_in_a_workbook_is_not_a_gap(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [], ["node", "y", "z"], ["a", 1.5, "#N/A"], ["b", "#DIV/0!", 2], ["c", 2.5, 3]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    table = read_table(tmp_path / "a.xlsx")
+    assert table["z"].isna().tolist() == [True, False, False]
+    with pytest.raises(gf.InputError, match="node 'b' has '#DIV/0!'"):
+        find_column(table, "y", "a.xlsx")
+
+
 def test_mixed_notations_do_not_turn_measurements_into_classes(file):
     with pytest.raises(gf.InputError, match="mixed notations"):
         find_column(read_table(file("node;y\na;1.5\nb;2,5\n")), "y", "nodes.csv")

@@ -82,6 +82,22 @@ def note_twins(names: Collection[str], owner: str, noun: str) -> list[str]:
     ]
 
 
+def note_strays(ids: Collection[str]) -> list[str]:
+    """Return a note if all but a few ids are whole numbers. The few may be slips.
+
+    >>> note_strays(["1", "2", "3", "4", "5", "#REF!"])
+    ["The ids are whole numbers, except for '#REF!'. Each was kept as a node of its own."]
+    """
+    others = (label for label in ids if not (label.isascii() and label.isdigit()))
+    strays = list(islice(others, _MOST_STRAYS + 1))
+    if not 0 < len(strays) <= min(_MOST_STRAYS, len(ids) / 4):
+        return []
+    return [
+        f"The ids are whole numbers, except for {listed(strays)}. Each was kept as a node of its "
+        "own."
+    ]
+
+
 def as_ids(
     codes: Indices, ids: list[str], lines: Indices, advice: str = ""
 ) -> tuple[Indices, pd.Index]:

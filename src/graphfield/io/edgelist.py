@@ -11,7 +11,7 @@ from graphfield.errors import InputError
 from graphfield.graph.columns import as_weights, choose_weight, is_similarity, named_ends, plain
 from graphfield.graph.parts import Parts
 from graphfield.graph.phrases import listed, shown
-from graphfield.io.cells import as_ids, as_values, is_number, is_word, note_twins
+from graphfield.io.cells import as_ids, as_values, is_number, is_word, note_strays, note_twins
 from graphfield.io.sheet import Row, Sheet
 
 _WIDEST = 5
@@ -46,7 +46,7 @@ def read_edge_list(sheet: Sheet, weight: str | None) -> Parts:
     codes = np.stack([rows[first].to_numpy(), rows[second].to_numpy()])
     codes, ids = _without_decimals(*as_ids(codes, spellings, rows.index.to_numpy()), notes)
     if ids.dtype.kind == "O":
-        notes += note_twins(ids, "The file", "id")
+        notes += note_twins(ids, "The file", "id") + note_strays(ids)
     if not header and len(rows) > 2 and _stands_apart(codes, sheet.head[0]):
         notes.append(
             f"Read the first line, {listed(sheet.head[0])}, as an edge. If it is a header, "

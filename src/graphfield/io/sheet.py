@@ -102,6 +102,9 @@ class Sheet:
                     cells = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
                     if cells.shape[1] > 1:
                         break
+                # pandas makes a gap of every error, but only #N/A means one.
+                if cells.isna().any(axis=None):
+                    cells = cells.where(cells.notna(), pd.DataFrame(book.book[name].values))
         sheet = cls(cells.to_csv(header=False, index=False, quoting=csv.QUOTE_ALL), ",")
         if len(names) > 1:
             sheet.notes.append(f"Read the sheet {shown(name)}, of {len(names)} in the workbook.")

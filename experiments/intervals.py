@@ -52,7 +52,7 @@ def empirical_bayes() -> Result:
     figure, (errors, coverages) = panels(2)
     surveys = {
         "Matérn": Survey(GRID, None, gf.priors.Matern(nu=2)),
-        "Power": Survey(GRID, 1, gf.priors.Power.published(2, GRID.r), intercept=False),
+        "Power": Survey(PATH, 1, gf.priors.Power.published(2, PATH.r), intercept=False),
     }
     counts, rows = [10, 20, 50, NODES], []
     for (name, survey), colour in zip(surveys.items(), ("C0", "C1"), strict=True):

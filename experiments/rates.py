@@ -29,7 +29,7 @@ class Study:
     alpha: float | None
     """The `Power` prior's, or None for the `Exponential` prior."""
     labels: bool = False
-    draws: int = 8
+    draws: int = 6
 
     @property
     def prior(self) -> gf.priors.Prior:
@@ -82,7 +82,9 @@ def regression() -> Result:
 
 
 def classification() -> Result:
-    return _measure(Study.error, "error of the probabilities", labels=True)
+    result = _measure(Study.error, "error of the probabilities", labels=True)
+    late = [str(study.error().without_smallest()) for study in _studies(labels=True)]
+    return Result(result.figure, result.table.assign(**{"Without the smallest n": late}))
 
 
 def radius() -> Result:

@@ -29,6 +29,9 @@ class Decay:
         variances = self.squares.var(axis=1, ddof=1) / self.squares.shape[1]
         return float(np.sqrt(self._contrast**2 @ (variances / (4 * self.rms**4))))
 
+    def without_smallest(self) -> "Decay":
+        return Decay(self.sizes[1:], self.squares[1:])
+
     @property
     def _contrast(self) -> NDArray:
         centred = np.log(self.sizes) - np.log(self.sizes).mean()

@@ -7,6 +7,8 @@ import pytest
 
 import graphfield as gf
 from experiments.__main__ import main
+from experiments.families import GRID
+from experiments.rates import Study
 
 
 def test_runner_draws_the_figure_and_refreshes_only_its_table(tmp_path):
@@ -24,6 +26,12 @@ def test_runner_lists_the_choices_for_an_unknown_name(capsys):
     with pytest.raises(SystemExit):
         main(["nothing"])
     assert "tree-kernel" in capsys.readouterr().err
+
+
+def test_error_falls_at_the_minimax_rate_and_as_the_closed_form_says():
+    study = Study(GRID, beta=1, alpha=2, draws=2)
+    assert study.error().slope == pytest.approx(-1 / 4, abs=0.08)
+    assert study.error().rms == pytest.approx(study.exact_error().rms, rel=0.2)
 
 
 @pytest.mark.xfail(reason="the search for c stops at a low local peak", strict=False)

@@ -25,6 +25,12 @@ def test_plan_lists_no_more_than_are_unobserved(run, town):
     assert "6 nodes without an observation" in outcome.err
 
 
+def test_plan_says_so_when_every_node_is_observed(run, town):
+    outcome = run(PLAN.replace("price", "age"))
+    assert outcome.table.empty
+    assert "Every node has an observation" in outcome.err
+
+
 def test_plan_counts_the_observations_that_an_error_takes(run, posterior):
     assert f"about {posterior.needed(0.1)} more observations" in run(f"{PLAN} --error 0.1").out
     assert "needs no more" in run(f"{PLAN} --error 50").out

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -84,6 +85,16 @@ def test_bad_files(refusal, name, text, causes):
     Path(name).write_text(text)
     message = refusal(f"{FIT} --target price --out out.csv --report r.html")
     assert all(cause in message for cause in causes), message
+
+
+def test_a_graph_too_small_for_a_dimension(refusal):
+    Path("edges.csv").write_text("source,target\na,b\nb,c\n")
+    assert refusal("dimension edges.csv").endswith("too few for a dimension: it takes 18.")
+
+
+def test_a_scheduler_that_does_not_answer(refusal, monkeypatch):
+    monkeypatch.setattr("distributed.Client", Mock(side_effect=OSError("timed out")))
+    assert "No Dask scheduler answers" in refusal(f"{FIT} --target price --scheduler unused")
 
 
 @pytest.mark.parametrize(

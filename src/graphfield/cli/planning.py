@@ -26,7 +26,9 @@ def advise(request: Request, count: int | None, error: float | None, out: Path |
         wanted = count or _NEXT
         table = next_nodes(posterior, wanted)
         put_table(table, out)
-        if len(table) < wanted:
+        if table.empty:
+            say("Every node has an observation already. --error SD says how many repeats to make.")
+        elif len(table) < wanted:
             say(f"The graph has {counted(len(table), 'node')} without an observation.")
     if error is not None:
         (say if listing and out is None else answer)(_effort(posterior, error))

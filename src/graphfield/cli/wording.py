@@ -12,6 +12,7 @@ _PHRASES = {
     r"weight=(?:'weight')? or --weight": "--weight",
     r", or its ids in nodes=": "",
     r"use Graph\(geopandas\.read_file\(path\)\) or ": "",
+    r"fraction=\S+ and skip=\d+ need (\d+)\. Raise fraction, or lower skip": r"it takes \1",
     r"\bn_jobs must be None, ": "--jobs must be ",
     r"\b(likelihood|prior|engine|inference)='(\w+)'": r"--\1 \2",
     r"^(exposure|trials) (?=does not go)": r"--\1 ",

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 import textbook
+from scipy import stats
 
 import graphfield as gf
 from graphfield.priors import BYM2, Matern

@@ -30,6 +30,10 @@ def labels(*names):
     return {node: names[node // 3 % len(names)] for node in np.flatnonzero(SEEN)}
 
 
+def decay(eigenvalues):
+    return 1 / (1 + eigenvalues**2)
+
+
 FITS = {
     "automatic": {"y": NUMBERS, "covariates": COVARIATES},
     "by row": {
@@ -42,6 +46,7 @@ FITS = {
     "krylov": {"y": NUMBERS, "prior": Diffusion(2, 1), "noise_sd": 0.3, "engine": "krylov"},
     "empirical": {"y": NUMBERS, "prior": RandomWalk(), "inference": "empirical"},
     "published": {"y": NUMBERS, "prior": Power.published(r=2), "intercept": False},
+    "own spectrum": {"y": NUMBERS, "prior": Spectral(decay), "noise_sd": 0.3},
     "no field": {"y": NUMBERS, "prior": BYM2(1, 0), "noise_sd": 0.3},
     "no data": {"y": None, "prior": FIXED, "noise_sd": 0.3},
     "poisson": {"y": COUNTS, "exposure": np.linspace(1, 2, N), "prior": BYM2()},

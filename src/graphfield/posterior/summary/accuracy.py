@@ -32,6 +32,8 @@ def computation(data: Dataset, result: Result) -> Iterator[str]:
             f"MCMC kept {count} chains of {length:,} draws. The chains {state} converged: "
             f"{_worst(chains)}. The evidence and leave-one-out are approximated as without MCMC."
         )
+        if len(result.priors) > 1:
+            yield "MCMC weighs the priors by their full evidence, which the other methods temper."
     elif isinstance(problem.likelihood, Linked) and problem.rows:
         yield "The posterior is approximated by expectation propagation."
     if result.sd_error:

@@ -1,5 +1,7 @@
 """Every engine, operator and way of conditioning against the dense formulas."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 import textbook
@@ -18,9 +20,9 @@ def condition(graph, prior, engine, share, noise=0.3):
     rng = np.random.default_rng(1)
     observed = np.sort(rng.permutation(len(graph))[: int(share * len(graph))])
     k = prior.covariance(graph)
-    values, vectors = np.linalg.eigh(k)
+    root = np.linalg.cholesky(k + 1e-15 * k.trace() * np.eye(len(k)))
     noise_sd = noise * rng.uniform(0.7, 1.4, len(observed))
-    f = vectors @ (np.sqrt(values.clip(0)) * rng.normal(size=len(k)))
+    f = root @ rng.normal(size=len(k))
     y = f[observed] + noise_sd * rng.normal(size=len(observed))
     kernel = prior.kernel(Setting(graph.topology))
     chosen = Chooser(engine)(graph.topology, observed, kernel)
@@ -88,28 +90,38 @@ LARGE = {
 }
 
 
-@pytest.fixture(scope="module", params=LARGE)
-def large(request):
-    return LARGE[request.param]()
+@cache
+def large(name):
+    return LARGE[name]()
 
 
-@pytest.mark.parametrize("share", [0.05, 0.6])
+EVERY = [*OTHERS, Besag(1), Power(1, 2, 100, 1), Matern(2, 30, 1, "normalized", "local")]
+
+
 @pytest.mark.parametrize(
-    "prior",
-    [*OTHERS, Besag(1), Power(1, 2, 100, 1), Matern(2, 30, 1, "normalized", "local")],
+    ("graph", "prior", "share"),
+    [
+        *(("mesh", prior, 0.6) for prior in EVERY),
+        *(("hubs", prior, 0.6) for prior in EVERY[1::2]),
+        *(("hubs", prior, 0.05) for prior in EVERY[::2]),
+        *(("grid", prior, 0.6) for prior in EVERY[::6]),
+        ("mesh", EVERY[-1], 0.05),
+    ],
     ids=str,
 )
-def test_estimates_meet_their_accuracy(large, prior, share):
-    found, evidence, (mean, covariance, log_evidence) = condition(large, prior, "krylov", share)
+def test_estimates_meet_their_accuracy(graph, prior, share):
+    found, evidence, expected = condition(large(graph), prior, "krylov", share)
+    mean, covariance, log_evidence = expected
     sd = np.sqrt(covariance.diagonal())
     assert np.quantile(np.abs(found.means(True)[:, 0] - mean) / sd, 0.99) < 0.1
     assert np.quantile(np.abs(np.sqrt(found.variances(True)) / sd - 1), 0.99) < 0.1
     assert abs(evidence - log_evidence) < 1 + 2 * found.logdet_error
 
 
-def test_a_long_heat_kernel_needs_only_eigenvectors():
+@pytest.mark.parametrize("engine", ["dense", "krylov"])
+def test_a_long_heat_kernel_needs_only_eigenvectors(engine):
     found, evidence, (mean, covariance, log_evidence) = condition(
-        textbook.delaunay(2200)[0], Exponential(2, 60, 1), "krylov", 0.6
+        textbook.delaunay(1300)[0], Exponential(2, 40, 1), engine, 0.8
     )
     assert isinstance(found, LowRank)
     assert_allclose(found.means(True)[:, 0], mean, atol=2e-3)

@@ -16,7 +16,8 @@ _SINGLE_RANGE = 2e4
 class Covariance:
     """K = S (g(L) P + Σ level_c v_c v_cᵀ) S, for data of precisions w.
 
-    Approximations are judged against the smaller of the noise and the prior's variance.
+    Approximations are judged against the least variance that an observation has given all others,
+    or against the prior's if that is smaller.
     """
 
     def __init__(self, kernel: Kernel, operator: Operator, w: Array) -> None:
@@ -27,14 +28,14 @@ class Covariance:
         """A mode's ratio of signal to noise, per unit of g."""
         scale = self.observed_scale if len(w) else self.scale
         precisions = scale**2 * np.maximum(w if len(w) else 0, 1 / kernel.variance)
-        self._unit = 1 / float(max(precisions.mean(), precisions.max() / 30))
+        least, self._peak = operator.extremes(self.scaling.g)
+        self._unit = least + 1 / float(max(precisions.mean(), precisions.max() / 30))
 
     @property
     def dtype(self) -> type:
         """Single precision, where it is quicker and resolves the noise beside the prior."""
-        peak = self.operator.single_peak(self.scaling.g)
         level = self.scaling.levels[self.operator.topology.sizes.argmax()]
-        return np.float32 if max(peak, level / 100) < _SINGLE_RANGE * self._unit else float
+        return np.float32 if max(self._peak, level / 100) < _SINGLE_RANGE * self._unit else float
 
     @cached_property
     def scale(self) -> Array:
@@ -45,7 +46,7 @@ class Covariance:
 
     def block(self) -> Array:
         """K at the observed nodes."""
-        accuracy = 3e-4 if self.operator.precise else 1e-2
+        accuracy = 3e-4 if self.operator.precise else 0.05
         block = self.operator.block(self.scaling.g, accuracy * self._unit)
         return scaled_block(self.scaling, self.operator.topology, block, self.observed)
 

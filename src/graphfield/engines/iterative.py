@@ -66,8 +66,8 @@ class Iterative(Kriging):
     def _inverse(self, columns: Array, rough: bool) -> Array:
         if not rough:
             return self._run(columns).x
-        # The data fix about logdet / 3 degrees of freedom, and a draw may be off by 2% of those.
-        leftover = np.clip(self.logdet / 3 / len(columns), _MISFIT, 1) / 50
+        # The data fix about logdet / 3 degrees of freedom, and a draw may be off by 4% of those.
+        leftover = np.clip(self.logdet / 3 / len(columns), _MISFIT, 1) / 25
         product = partial(self._product, accuracy=ROUGH)
         return conjugate_gradients(product, self._guide.precondition, columns, 0.01, leftover).x
 

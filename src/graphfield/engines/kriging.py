@@ -12,7 +12,7 @@ from graphfield.linalg.threads import spread
 DRAWS = 448
 """They put 99% of the standard deviations within 9% of the truth."""
 
-ROUGH = 0.03
+ROUGH = 0.08
 """The accuracy of the products behind a draw. Its variance errs by the square of this."""
 
 _BATCH = 16

@@ -87,9 +87,9 @@ class Operator:
         """Turn columns of white noise into draws with the covariance that `apply` applies."""
         return self.apply(Root(g), np.sqrt(levels), noise, tolerance)
 
-    def single_peak(self, g: Spectrum) -> float:
-        """The largest value of g, if `apply` is quicker in single precision. Otherwise infinity."""
-        return np.inf
+    def extremes(self, g: Spectrum) -> tuple[float, float]:
+        """Bounds on g, where `apply` is the quicker for a tolerance or for single precision."""
+        return 0.0, np.inf
 
     @property
     def most_modes(self) -> int:

@@ -18,6 +18,8 @@ from graphfield.arrays import Array
 from graphfield.linalg.cholesky import Cholesky
 from graphfield.operators.pattern import Pattern
 
+_SHARP = 1e4
+
 
 class Grounded:
     """One factorisation of M. `solution` is M⁻¹ times the `columns` given, solved alongside."""
@@ -44,6 +46,9 @@ class Grounded:
         solved = self._inner(np.column_stack([own * v, v, stiffness * v, given]))
         self._zy = np.array([v - solved[:, 0], solved[:, 1]])
         z, y = self._zy
+        if (sharp := (own > _SHARP * stiffness) & (stiffness > 0)).any():  # z has lost its digits
+            direct = self._inner(-(coupling * pattern.topology.at_nodes(v[anchors]))[:, None])[:, 0]
+            z[sharp] = direct[sharp]
         self.condition = float(np.abs(solved[:, 2] / v).max())
         """An estimate of A's condition number, after scaling."""
 

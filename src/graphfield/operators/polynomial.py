@@ -11,7 +11,7 @@ from graphfield.linalg.blocks import by_blocks, row_dots, width
 from graphfield.linalg.threads import spread
 from graphfield.operators.base import FEW, Recent
 from graphfield.operators.bases import Bases, Expansion
-from graphfield.operators.modes import SparseOperator
+from graphfield.operators.modes import SparseOperator, spectral_bounds
 from graphfield.operators.moments import BlockMoments, TraceMoments
 from graphfield.operators.probing import interpolated, probes
 from graphfield.priors.spectra import Resolvent, Root, Spectrum
@@ -44,12 +44,16 @@ class PolynomialOperator(SparseOperator):
         return self._bases.expand(g, np.inf, relative).cost
 
     def traces(self, g: Spectrum) -> Array:
-        return super().traces(g) if self.precise and self.exact else self._probed_traces(g)
+        if self.precise and self.exact:
+            return super().traces(g)
+        colours = 16 * int(np.clip(_TRACE_ENTRIES // (16 * self.topology.n), 1, 4))
+        return self._probed_traces(g, colours * (4 if self.precise else 1), 1e-2)
 
     def diagonal(self, g: Spectrum, nodes: Indices | None = None) -> Array:
-        if nodes is self.observed and len(nodes) <= FEW:
+        few = len(self.observed) <= FEW
+        if few and nodes is self.observed:
             return self.block(g, np.inf).diagonal()
-        if isinstance(g, Resolvent) and g.constant > 0 and not (self.precise or self.exact):
+        if isinstance(g, Resolvent) and g.constant > 0 and not (few or self.precise or self.exact):
             diagonal = interpolated(g, self._probed_diagonal)
         else:
             diagonal = self._probed_diagonal(g)
@@ -64,8 +68,9 @@ class PolynomialOperator(SparseOperator):
         rows = None if len(columns) == n else self.observed
         return by_blocks(lambda x: self._bases.apply(expansion, x, levels), columns, rows, n)
 
-    def single_peak(self, g: Spectrum) -> float:
-        return self._bases.expand(g, np.inf, 1e-3).peak
+    def extremes(self, g: Spectrum) -> tuple[float, float]:
+        values = g(np.geomspace(*self.topology.shared(spectral_bounds, self.kind), 200))
+        return float(values.min()), float(values.max())
 
     def _block(self, g: Spectrum, tolerance: float) -> Array:
         expansion, m = self._bases.expand(g, tolerance, 1e-3), len(self.observed)
@@ -86,23 +91,21 @@ class PolynomialOperator(SparseOperator):
     def _fine(self, g: Spectrum) -> float:
         """An error in g that is nothing beside a prior variance."""
         return (
-            0.0 if self.precise and self.exact else (1e-3 if self.precise else 1e-2) * self._mean(g)
+            0.0 if self.precise and self.exact else (1e-3 if self.precise else 3e-2) * self._mean(g)
         )
 
     def _mean(self, g: Spectrum) -> float:
-        return float(self._probed_traces(g).sum()) / self.topology.n
+        """The mean of the diagonal, roughly."""
+        return float(self._probed_traces(g, 16, 0.3).sum()) / self.topology.n
 
-    def _probed_traces(self, g: Spectrum) -> Array:
-        """The series is lengthened until its error is nothing beside the mean that it gives."""
-        topology = self.topology
-        colours = 16 * int(np.clip(_TRACE_ENTRIES // (16 * topology.n), 1, 4))
-        colours *= 4 if self.precise else 1
-        for relative in 10.0 ** -np.arange(4, 14):
+    def _probed_traces(self, g: Spectrum, colours: int, share: float) -> Array:
+        """The series is lengthened until its error is this share of the mean that it gives."""
+        for relative in 10.0 ** -np.arange(2, 14):
             basis, coefficients, _ = expansion = self._bases.expand(g, np.inf, relative)
             error = relative * expansion.peak
             store = TraceMoments, self.kind, basis, _enough(expansion, error), colours
-            traces = np.sum(topology.shared(*store).weighted(coefficients), axis=0)
-            if error <= 1e-3 * traces.sum() / topology.n:
+            traces = np.sum(self.topology.shared(*store).weighted(coefficients), axis=0)
+            if error <= share * traces.sum() / self.topology.n:
                 break
         return np.asarray(traces.clip(0))
 

@@ -60,9 +60,10 @@ def counties(column: str, covariates: bool) -> Row:
 def small_maps() -> Iterator[Split]:
     """Each state of 50 to 300 counties, with one standardised column in turn and 60% known."""
     graph, table = dataset("us_counties")
-    states = table.groupby(table.index.str[:2]).indices.values()
-    for seed, at in enumerate(at for at in states if 50 <= len(at) <= 300):
-        values = table.iloc[at, seed % 6]
+    table = table.iloc[:, :6].dropna()
+    states = table.groupby(table.index.str[:2]).groups.values()
+    for seed, ids in enumerate(ids for ids in states if 50 <= len(ids) <= 300):
+        values, at = table.loc[ids].iloc[:, seed % 6], graph.nodes.get_indexer(ids)
         state = gf.Graph(graph.adjacency[at][:, at], values.index)
         yield state, *split((values - values.mean()) / values.std(), int(0.6 * len(at)), seed)
 

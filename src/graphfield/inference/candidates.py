@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphfield.errors import ConvergenceError
+from graphfield.inference.averaging import temperature
 from graphfield.inference.gaussian import GaussianSurface
 from graphfield.inference.latent import LatentSurface
 from graphfield.inference.propagation import first_sites
@@ -88,11 +89,13 @@ def screen(
         if found and price > margin + best().information / 4:  # more than any prior could gain
             return None
         surface = surface_for(context, prior, like.mode.point.component.sites if like else None)
-        start, precision = surface.start, None
+        start, precision, trusted = surface.start, None, False
         if like is not None and like.surface.hyperpriors.keys() == surface.hyperpriors.keys():
             start, precision = start + like.mode.point.u - like.surface.start, like.mode.precision
+            # Tempered weights forgive the error of a borrowed curvature.
+            trusted = "amplitude" in surface.hyperpriors and temperature(like.information) < 0.5
         try:
-            found.append(fitted(surface, climb(surface, start, precision, trusted=False), price))
+            found.append(fitted(surface, climb(surface, start, precision, trusted), price))
         except ConvergenceError:
             if found:
                 return None

@@ -75,6 +75,17 @@ def peak(mode: Mode) -> Design:
     return Design([mode.point], np.ones(1), mode.log_mass, mode.root, 1.0)
 
 
+def pair(surface: Surface, mode: Mode, turn: int, visit: Visitor) -> Design:
+    """Two opposite points. Over many turns their directions give the covariance on average."""
+    d = len(mode.root)
+    way = np.linalg.qr(ndtri(scattered(d * (turn // d + 1), d)[-d:]))[0][:, turn % d]
+    places = mode.point.u + math.sqrt(d) * np.outer([1, -1], mode.root @ way)
+    points = _visited(surface, places, np.full(2, 0.5), visit)
+    if None in points or heights(points).max() < mode.point.log_density - 2 * d:
+        return peak(mode)  # the normal density is no guide here
+    return _weighted(points, heights(points), mode.log_mass, mode.root, 1.0)
+
+
 def explore(surface: Surface, mode: Mode, allowance: float, visit: Visitor) -> Design:
     """The finest design of about so many points, and at least a star."""
     d = len(mode.precision)

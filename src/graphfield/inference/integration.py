@@ -1,5 +1,6 @@
 """Integrate over the hyperparameters of priors whose modes have been found."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -16,9 +17,13 @@ from graphfield.inference.search import climb
 from graphfield.inference.selection import Selection
 from graphfield.inference.surface import Point, Surface
 from graphfield.likelihoods import Categorical
+from graphfield.linalg.threads import spread
 
 _SECONDS = 0.3
 """The predicted time that integration may take beyond the least design, and again its variances."""
+
+_LIGHT = 0.2
+"""A prior of less weight may leave part of its hyperparameters' spread to the others."""
 
 _PINNED_FREEDOM = 100
 _PINNED_ERROR = 0.14
@@ -30,7 +35,13 @@ def average(selection: Selection, always_integrate: bool) -> Result:
     kept = selection.kept
     cooling = temperature(kept[0].information)
     shares = softmax([cooling * candidate.score for candidate in kept])
-    parts = [_integrate(*pair, always_integrate) for pair in zip(kept, shares, strict=True)]
+    # The compiled engines use all cores themselves.
+    plain = all(c.surface.engine is None or c.surface.engine.name == "dense" for c in kept)
+    parts = spread(
+        lambda at: _integrate(kept[at], shares[at], always_integrate, at),
+        range(len(kept)),
+        work=math.inf if plain and kept[0].surface.seconds > 1e-3 else 0,
+    )
     return mix(parts, selection.dropped, cooling)
 
 
@@ -45,7 +56,7 @@ def log_evidence(candidate: Candidate) -> float:
     return surface.evidence(design.log_mass, mode.point)
 
 
-def _integrate(candidate: Candidate, share: float, always: bool) -> Part:
+def _integrate(candidate: Candidate, share: float, always: bool, rank: int) -> Part:
     surface, mode = candidate.surface, candidate.mode
     problem, d = surface.problem, len(surface.start)
     variance_seconds = 3 * surface.seconds + 8e-6 * problem.topology.n
@@ -74,16 +85,20 @@ def _integrate(candidate: Candidate, share: float, always: bool) -> Part:
         design = Design(design.points, design.weights, mode.point.log_evidence, mode.root, 1.0)
     elif not always and isinstance(problem.likelihood, Categorical):
         method = "mode"
-    draws = _sampler(surface, design, method)
-    if method == "hierarchical" and not always and variance_seconds > _SECONDS / 20:
+    draws, allowance = _sampler(surface, design, method), share * _SECONDS / variance_seconds
+    optional = method == "hierarchical" and not always
+    light = optional and share < _LIGHT and allowance < 2 * d + 1
+    if light:
+        design = designs.pair(surface, mode, rank, visit)
+    elif optional and variance_seconds > _SECONDS / 20:
         cloud = draws(DRAWS)
         if candidate.information > _PINNED_FREEDOM and not _uncertain(cloud, "noise_sd"):
             visit(mode.point, 1.0)
             method = "mode" if _pinned(known[mode.point], cloud) else method
-    if method == "hierarchical":
+    if method == "hierarchical" and not light:
         design = designs.explore(surface, mode, share * _SECONDS / surface.point_seconds, visit)
         draws = _sampler(surface, design, method)
-        design = designs.thinned(surface, design, share * _SECONDS / variance_seconds, visit)
+        design = designs.thinned(surface, design, allowance, visit)
     pairs = zip(design.weights, design.points, strict=True)
     moments = mixture((weight, moments_at(point, weight)) for weight, point in pairs)
     surface.release()

@@ -17,3 +17,8 @@ COMPILED = 0.6
 def block_seconds(m: int) -> float:
     """Scaling and factorising the covariance of m observations."""
     return 2e-4 + 8e-9 * m * m + FLOP * m**3 / 2
+
+
+def factor_seconds(n: int, work: float, size: float) -> float:
+    """A sparse factorisation of so many operations and numbers, and a solve with it."""
+    return 3e-4 + 0.7 * FLOP * work + LINE * (2 * size + 200 * n)

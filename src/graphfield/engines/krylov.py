@@ -1,6 +1,6 @@
 """The Krylov engine: every prior on every graph, without an n × n matrix."""
 
-import numpy as np
+import math
 
 from graphfield.arrays import Array, Indices
 from graphfield.engines.block import Block
@@ -47,21 +47,23 @@ class KrylovEngine(Matrixfree):
     ) -> None:
         assert kernel.spectrum is not None
         n, m, kind = topology.n, len(observed), kernel.laplacian
-        self.stochastic = m > FEW
-        self.bytes = 2500.0 * n
         operator: Operator
         if has_fourier_basis(topology, kind):
             operator = FourierOperator(topology, kind, observed)
-            product = 40 * LINE * n * np.log2(n)
-            self.setup = product * (DRAWS * _ITERATIONS if self.stochastic else m) / 16
-            few = product / 8 + 40 * LINE * m * m
+            product = 20 * LINE * n * math.log2(n)
+            few, self.setup = 40 * LINE * m * m + product / 8, product * m / 16
         else:
             operator = PolynomialOperator(topology, kind, observed, precise)
-            product = LINE * operator.cost(kernel.spectrum, 1e-4) + 1e-3
-            draws = DRAWS * (_ITERATIONS if self.stochastic else 4)
-            self.setup = COMPILED + product * (draws + 4 * min(m, FEW)) / 16
-            few = 2000 * FLOP * m * m
+            product = 1e-3 + LINE * operator.cost(kernel.spectrum, 1e-4)
+            # A search measures the moments a few times, and shares them between its evaluations.
+            few = 500 * FLOP * m * m + product * (4 + m / 16) / (1 if precise else 10)
+            self.setup = COMPILED + product * DRAWS / 16
+        self.stochastic, self.bytes = m > FEW, 2500.0 * n
         self.seconds = product * _ITERATIONS if self.stochastic else few + block_seconds(m)
-        if kernel.normalize == "local" and self.stochastic and not operator.exact:
-            self.seconds += product * DIAGONAL_PROBES[precise] / 16
+        if self.stochastic:
+            self.setup = COMPILED + self.seconds * DRAWS / 16 / 3
+        if kernel.normalize == "local" and not operator.exact:
+            diagonal = product * DIAGONAL_PROBES[precise] / 16 / 3
+            self.setup += diagonal
+            self.seconds += diagonal / 2 * self.stochastic
         super().__init__(operator, seed)

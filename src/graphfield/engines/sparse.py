@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from graphfield.arrays import Array, Indices
-from graphfield.engines.costs import COMPILED, FLOP, LINE, block_seconds
+from graphfield.engines.costs import COMPILED, LINE, block_seconds, factor_seconds
 from graphfield.engines.krylov import Matrixfree
 from graphfield.engines.precision import Precision
 from graphfield.engines.protocol import Conditional
@@ -32,41 +32,36 @@ class SparseEngine:
         self, topology: Topology, observed: Indices, kernel: Kernel, precise: bool, seed: int
     ) -> None:
         self._arguments, self._seed = (topology, kernel.laplacian, observed, precise), seed
-        self._limit, self._power = _CONDITION[precise], whole_power(kernel.spectrum)
+        self._precise, self._power = precise, whole_power(kernel.spectrum)
         self._spares = Spares.current()  # factors share their memory while a search lasts
         n, m, power = topology.n, len(observed), self._power
         base = topology.shared(analyse, 1)
         assert base is not None
-
-        def factorise(work: float, size: int) -> float:
-            return 4e-4 + FLOP * work + 2 * LINE * size + 100 * LINE * n
-
-        unit = factorise(base.work, base.size)
-        prior = unit * (1 + 2.5 * power if kernel.normalize == "local" else 1 + power)
+        unit = factor_seconds(n, base.work, base.size)
         solves = math.ceil(m / 8) * power * (1e-4 + LINE * (base.size + 100 * n))
-        few = solves + block_seconds(m) if m <= FEW else math.inf
-        # The separators of the power are that many times as thick.
-        many, size = factorise(power**3 * base.work / 2, power**2 * base.size // 2), base.size
-        self._direct = many < few
-        if self._direct and power > 2:  # only a guess so far, since the analysis itself is dear
-            size = power**2 * base.size
-        elif self._direct:
+        few = unit + solves + block_seconds(m) if m <= FEW else math.inf
+
+        # The separators of the power are that many times as thick. For a high power this guess
+        # must do, since the analysis itself is dear.
+        work, size = min(0.8 * power**3 * base.work, n**3 / 3), min(power**2 * base.size, n * n)
+        if power <= 2 and factor_seconds(n, work, size) < 2 * few:
             full = topology.shared(analyse, power)
-            many, size = (factorise(full.work, full.size), full.size) if full else (math.inf, size)
-            self._direct = many < few
-        self.seconds = prior + min(few, many)
+            work, size = (full.work, full.size) if full else (math.inf, size)
+        self._direct = (many := factor_seconds(n, work, size)) < few
+        # A search shares the ladder's rungs between its evaluations.
+        rungs = (2 + power) * (3 if kernel.normalize == "local" else 1)
+        self.seconds = 1e-3 + min(few, many) + rungs * unit / (1 if precise else 12)
         self.setup = COMPILED + 3 * self.seconds
-        self.bytes = (
-            16.0 * size + 32.0 * base.size + 1000.0 * n if self.seconds < math.inf else math.inf
-        )
+        self.bytes = 16.0 * size * self._direct + 48.0 * base.size + 1000.0 * n
+        self.bytes = self.bytes if self.seconds < math.inf else math.inf
 
     def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
         if self._direct and self._operator.topology.shared(analyse, self._power):
             try:
-                return Precision(kernel, self._operator, w, columns, self._limit)
+                return Precision(kernel, self._operator, w, columns, _CONDITION[self._precise])
             except np.linalg.LinAlgError:
                 # A search over a high power's parameters stays where it is well conditioned.
-                if self._power > 2 and len(w) > FEW and self._limit == _CONDITION[False]:
+                if self._power > 2 and len(w) > FEW and not self._precise:
                     raise
         return self._matrixfree.condition(kernel, w, columns)
 

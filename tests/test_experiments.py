@@ -34,7 +34,6 @@ def test_error_falls_at_the_minimax_rate_and_as_the_closed_form_says():
     assert study.error().rms == pytest.approx(study.exact_error().rms, rel=0.2)
 
 
-@pytest.mark.xfail(reason="the search for c stops at a low local peak", strict=False)
 @pytest.mark.parametrize(
     "prior", [gf.priors.Power.published(2, r=1), gf.priors.Exponential.published(r=1)]
 )

@@ -9,6 +9,7 @@ the error on any graph. A rung is factorised once, and serves every power and le
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -16,6 +17,7 @@ from scipy.linalg import solve_triangular
 from graphfield.arrays import Array
 from graphfield.graph.topology import LaplacianKind, Topology
 from graphfield.linalg.threads import spread
+from graphfield.operators.base import Recent
 from graphfield.operators.grounded import Grounded
 from graphfield.operators.pattern import Pattern
 
@@ -41,10 +43,12 @@ class Ladder:
         self._tolerance = tolerance
         self._logdets: dict[int, Array] = {}
         self._variances: dict[int, Array] = {}
+        self._traces = Recent(64)
 
     def traces(self, shift: float, power: int) -> Array:
         """The trace on each component."""
-        return self._sum(self._fit(shift, power, True, self._tolerance), self._logdets).clip(0)
+        fit = partial(self._fit, shift, power, True, self._tolerance)
+        return self._traces.get((shift, power), lambda: self._sum(fit(), self._logdets).clip(0))
 
     def diagonal(self, shift: float, power: int) -> Array:
         """The diagonal."""

@@ -76,7 +76,8 @@ class PolynomialOperator(SparseOperator):
         expansion, m = self._bases.expand(g, tolerance, 1e-3), len(self.observed)
         # The length moves in few, large steps, so that a search seldom meets one.
         length = math.ceil(_GROWTH ** math.ceil(math.log(len(expansion.coefficients), _GROWTH)))
-        basis, dtype = expansion.basis, _enough(expansion, tolerance)
+        # Rounding spreads over all nodes, so the few that are observed see little of it.
+        basis, dtype = expansion.basis, _enough(expansion, tolerance * (1 if self.precise else 50))
         if m == 0 or length * m * m * np.dtype(dtype).itemsize > 2 * _MOMENT_BYTES:
             return super().block(g, tolerance)
         moments = self.topology.shared(_recent, "blocks").get(

@@ -17,7 +17,12 @@ def test_road_speeds_are_level_with_the_likeliest_matern():
 
 @pytest.mark.parametrize(
     ("column", "covariates", "least"),
-    [("election", True, 0.72), ("income", False, 0.55), ("unemployment", False, 0.71)],
+    [
+        ("election", False, 0.57),
+        ("education", False, 0.37),
+        ("income", True, 0.77),
+        ("unemployment", True, 0.80),
+    ],
 )
 def test_counties(column, covariates, least):
     scores = accuracy.counties(column, covariates)

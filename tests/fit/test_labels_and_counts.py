@@ -155,3 +155,8 @@ def test_a_component_without_labels_gets_the_shares():
     )
     frame = gf.fit(graph, {0: "a", 1: "b", 6: "c"}).to_frame()
     assert_allclose(frame.iloc[7:, 1:], 1 / 3)
+
+
+def test_the_negative_binomial_density_falls_far_from_the_count():
+    density = NegativeBinomial(0.5).log_density(np.array(3.0), np.array(1.0), np.array([400, 500]))
+    assert density[1] - density[0] == pytest.approx(-4 * 100)

@@ -36,13 +36,13 @@ class Part:
     evidence_error: float = 0.0
 
 
-def temperature(information: float) -> float:
+def temperature(information: float, rows: int) -> float:
     """The power to which evidences are raised before they weigh priors.
 
     Real data come from none of the priors. A gap in log evidence is then a sum of noisy terms, one
-    for each parameter that the data fix, and says little until it exceeds their number's root.
+    for each parameter that the data fix, and overstates the case. The floor lets a large gap tell.
     """
-    return 3 / math.sqrt(max(information, 9.0))
+    return float(np.clip(3 / math.sqrt(max(min(information, rows), 1.0)), 0.25, 1))
 
 
 def mix(parts: Sequence[Part], dropped: Sequence[Prior], cooling: float) -> Result:

@@ -31,6 +31,11 @@ class Candidate:
     """The nats that it must gain to be worth its time."""
 
     @property
+    def cooling(self) -> float:
+        """The power on the evidences of this prior and its rivals."""
+        return temperature(self.information, self.surface.problem.rows)
+
+    @property
     def score(self) -> float:
         """The log evidence, less the toll."""
         empirical = self.surface.context.empirical
@@ -93,7 +98,7 @@ def screen(
         if like is not None and like.surface.hyperpriors.keys() == surface.hyperpriors.keys():
             start, precision = start + like.mode.point.u - like.surface.start, like.mode.precision
             # Tempered weights forgive the error of a borrowed curvature.
-            trusted = "amplitude" in surface.hyperpriors and temperature(like.information) < 0.5
+            trusted = "amplitude" in surface.hyperpriors and like.cooling < 0.5
         try:
             found.append(fitted(surface, climb(surface, start, precision, trusted), price))
         except ConvergenceError:

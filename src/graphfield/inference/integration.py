@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from graphfield.arrays import Array
 from graphfield.inference import designs
-from graphfield.inference.averaging import DRAWS, Part, mix, temperature
+from graphfield.inference.averaging import DRAWS, Part, mix
 from graphfield.inference.candidates import Candidate
 from graphfield.inference.designs import Design
 from graphfield.inference.moments import Moments, mixture
@@ -33,7 +33,7 @@ _PINNED_ERROR = 0.14
 def average(selection: Selection, always_integrate: bool) -> Result:
     """Integrate each candidate, and mix them."""
     kept = selection.kept
-    cooling = temperature(kept[0].information)
+    cooling = kept[0].cooling
     shares = softmax([cooling * candidate.score for candidate in kept])
     # The compiled engines use all cores themselves.
     plain = all(c.surface.engine is None or c.surface.engine.name == "dense" for c in kept)

@@ -13,13 +13,15 @@ import numpy as np
 from graphfield.arrays import Array
 from graphfield.errors import ConvergenceError
 from graphfield.inference.surface import Point, Surface
+from graphfield.priors.spectra import Resolvent
 
-_MOST_STEPS = 60
+_MOST_STEPS, _TRUSTED_STEPS = 60, 5
 _WIDEST = 2.5
 """No direction has a larger standard deviation: the hyperpriors see to that."""
 
 _RADIUS = 1.5
 _LONGEST_DIFFERENCE = 0.3
+_QUICK = 0.03
 _LEAPS = np.array([0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.3, 3.3])
 
 
@@ -56,25 +58,34 @@ def climb(
     second differences for as long as it predicts well.
     """
     mode = _ascend(surface, u, precision, trusted, tolerance)
-    while not trusted and (higher := _beyond(surface, mode)) is not None:
-        found = _ascend(surface, higher, None, False, tolerance)
+    while (start := _rival(surface, mode, trusted)) is not None and surface.point(start):
+        found = _ascend(surface, start, None, False, tolerance)
         if found.point.log_density <= mode.point.log_density + tolerance:
             break
         mode = found
     return mode
 
 
-def _beyond(surface: Surface, mode: Mode) -> Array | None:
-    """A place higher than this peak, if a scan of the first coordinate finds one.
-
-    Without a free amplitude, the evidence rises in steps as eigenvectors come into play.
-    """
-    if "amplitude" in surface.hyperpriors or not surface.prior.hyperpriors(surface.context.setting):
+def _rival(surface: Surface, mode: Mode, trusted: bool) -> Array | None:
+    """A place from which a higher peak may be reached."""
+    names, u = list(surface.hyperpriors), mode.point.u
+    if not surface.prior.hyperpriors(surface.context.setting):
         return None
-    leaps = _LEAPS if surface.seconds < 0.05 else _LEAPS[3::3]
-    places = mode.point.u + np.outer([*-leaps, *leaps], np.eye(len(mode.precision))[0])
-    heights = np.array([surface(place) for place in places])
-    return places[heights.argmax()] if heights.max() > mode.point.log_density + 0.5 else None
+    if "amplitude" not in names and not trusted:
+        # The evidence rises in steps, as eigenvectors come into play.
+        leaps = _LEAPS if surface.seconds < _QUICK else _LEAPS[3::3]
+        places = u + np.outer([*-leaps, *leaps], np.eye(len(u))[0])
+        heights = np.array([surface(place) for place in places])
+        return places[heights.argmax()] if heights.max() > mode.point.log_density + 0.5 else None
+    spectrum, topology = surface.kernel.spectrum, surface.problem.topology
+    rough = isinstance(spectrum, Resolvent) and spectrum.power <= 1
+    if rough and names[0] == "lengthscale" and len(topology.sizes) > 1 and surface.seconds < _QUICK:
+        # A rough field looks alike at all long lengthscales, which leaves these free to say how
+        # much the components' levels differ.
+        far = surface.start[0] + math.log(topology.n) / 2
+        if u[0] < far - 1:
+            return np.append(far, u[1:] + [name == "amplitude" for name in names[1 : len(u)]])
+    return None
 
 
 def _ascend(
@@ -83,7 +94,7 @@ def _ascend(
     radius = _RADIUS
     precision = 4 * np.eye(len(u)) if precision is None else precision
     u, previous = _feasible(surface, u), None
-    for _ in range(_MOST_STEPS if len(u) else 0):
+    for steps in range(_MOST_STEPS if len(u) else 0):
         surface.settle(u)
         here = surface(u)
         slope, precision = _differences(surface, u, here, precision, trusted)
@@ -109,7 +120,7 @@ def _ascend(
         left = promised / (10 if trusted and abs(gained - promised) < promised / 4 else 1)
         if (left < tolerance and not at_edge) or (gained <= 0 and not trusted):
             break
-        trusted = trusted and 0.3 < gained / promised < 3
+        trusted = trusted and gained > 0 and steps < _TRUSTED_STEPS
         radius = min(2 * radius, 2 * _RADIUS) if at_edge else radius
     point = surface.point(u) or (None if previous is None else surface.point(previous[0]))
     if point is None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from graphfield.engines.protocol import EngineChoice
 from graphfield.inference import pilots
-from graphfield.inference.averaging import temperature
 from graphfield.inference.candidates import Candidate, fitted, power_of, screen, surface_for, usual
 from graphfield.inference.search import climb
 from graphfield.inference.surface import Context, Surface
@@ -62,7 +61,7 @@ def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice
 
 def _margin(first: Candidate) -> float:
     """How far behind a prior may be and still have its relatives tried."""
-    return 2.0 / (temperature(first.information) if first.surface.point_seconds < _AMPLE else 1.0)
+    return 2.0 / (first.cooling if first.surface.point_seconds < _AMPLE else 1.0)
 
 
 def _worthwhile(found: list[Candidate], base: Surface) -> list[Candidate]:
@@ -70,7 +69,7 @@ def _worthwhile(found: list[Candidate], base: Surface) -> list[Candidate]:
     if found[0].surface.problem.rows < base.problem.rows:
         return found[:1]  # all rows would widen any gap that part of them shows
     if base.point_seconds < _AMPLE:
-        least = math.log(0.1) / temperature(found[0].information)
+        least = math.log(0.1) / found[0].cooling
         return [c for c in found if c.score - found[0].score > least]
     return [c for c in found if c.score - found[0].score > math.log(0.2)][:3]
 

@@ -55,7 +55,8 @@ def tabulated_average(context: Context, priors: Sequence[Prior]) -> Result:
     for prior in (variant for family in priors for variant in family.variants(context.setting)):
         start = max(tables, key=lambda table: table.log_mass).peak if tables else 0.0
         tables.append(_Table(context, prior, sites, start))
-    cooling = temperature(max(tables, key=lambda table: table.log_mass).information)
+    best = max(tables, key=lambda table: table.log_mass)
+    cooling = temperature(best.information, context.problem.rows)
     # Few rows leave the hyperparameters vague, and their points are cheap.
     budget = np.clip(7_000 / context.problem.rows, 28, 240)
 

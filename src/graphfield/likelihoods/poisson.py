@@ -43,7 +43,7 @@ class Poisson(Linked):
 
     def guess(self, y: Array, size: Array) -> tuple[Array, Array]:
         # Half a count is added at the overall rate, so that a tiny exposure implies no huge rate.
-        overall = (y.sum() + 0.5) / size.sum()
+        overall = (y.sum() + 0.5) / (size.sum() or 1.0)
         rate = (y + 0.5) / (size + 0.5 / overall)
         return np.log(rate), rate * size
 
@@ -68,7 +68,7 @@ class NegativeBinomial(Poisson):
         shape = self.dispersion**-2
         odds = eta + np.log(size / shape)
         ways = -np.log(y + shape) - betaln(shape, y + 1)
-        return np.asarray(ways + y * odds - (y + shape) * np.log1p(_exp(odds)))
+        return np.asarray(ways + y * odds - (y + shape) * np.logaddexp(0, odds))
 
     def cdf(self, y: Array, size: Array, eta: Array) -> Array:
         shape = self.dispersion**-2

@@ -10,7 +10,7 @@ from scipy.sparse.linalg import matrix_power
 from textbook import archipelago, delaunay
 
 from graphfield import graphs
-from graphfield.linalg import symbolic
+from graphfield.linalg import schedule
 from graphfield.linalg.cholesky import Cholesky
 from graphfield.linalg.ordering import fill_reducing_order, widened_order
 from graphfield.linalg.symbolic import Symbolic
@@ -73,9 +73,9 @@ def test_any_pattern_in_any_order(n, degree, seed):
 @pytest.mark.parametrize("threads", [2, 5])
 @pytest.mark.parametrize("graph", [delaunay(700)[0], archipelago(300)])
 def test_work_that_is_shared_between_threads(graph, threads, monkeypatch):
-    monkeypatch.setattr(symbolic, "WORTH_SHARING", 0)
+    monkeypatch.setattr(schedule, "WORTH_SHARING", 0)
     monkeypatch.setattr("graphfield.linalg.threads.WORTH_SHARING", 0)
-    monkeypatch.setattr(symbolic, "thread_count", lambda: threads)
+    monkeypatch.setattr(schedule, "thread_count", lambda: threads)
     matrix, order = precision(graph), fill_reducing_order(graph.adjacency)
     assert len(Symbolic(matrix, order).stages) > 1
     assert_matches_dense(factorise(matrix, order), matrix)

@@ -24,7 +24,7 @@ class Iterative(Kriging):
         self, covariance: Covariance, w: Array, columns: Array, seed: int, guide: LowRank
     ) -> None:
         super().__init__(covariance, w, seed)
-        m = len(w)
+        m, self.dtype = len(w), covariance.dtype
         self._guide, self._weight = guide, np.sqrt(w) * covariance.observed_scale
         self.accuracy = min(0.01, 0.5 / np.sqrt(m))
         self._relative = max(_MISFIT, min(0.02 / m, 1e-5))

@@ -22,10 +22,11 @@ class Kriging(ABC):
     """The posterior in its covariance form."""
 
     accuracy: float
+    dtype: type
 
     def __init__(self, covariance: Covariance, w: Array, seed: int) -> None:
         self._covariance, self._w, self._root = covariance, w, np.sqrt(w)[:, None]
-        self._seed, self.dtype = seed, covariance.dtype
+        self._seed = seed
 
     @abstractmethod
     def _inverse(self, columns: Array, rough: bool) -> Array:

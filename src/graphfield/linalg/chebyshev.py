@@ -1,6 +1,7 @@
 """Functions of a symmetric matrix as Chebyshev series, applied to blocks of vectors."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -110,6 +111,15 @@ def terms(basis: Basis, block: Array) -> Iterator[Array]:
         yield current
         basis.step(factor, current, older, 0.0, current)
         current, older, factor = older, current, 2.0
+
+
+def doubled(terms: Iterator[Array], inner: Callable[[Array, Array], Array]) -> Iterator[Array]:
+    """zᵀ T_j z from the terms T_j z, two for each, because T_(i+j) = 2 T_i T_j − T_(i−j)."""
+    first = None
+    for older, newer in pairwise(terms):
+        pair = np.array([inner(older, older), inner(older, newer)])
+        first = pair if first is None else first
+        yield from 2 * pair - first
 
 
 @jit

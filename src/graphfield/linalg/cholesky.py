@@ -8,11 +8,13 @@ import numpy as np
 from graphfield.arrays import Array
 from graphfield.linalg.blas import LOWER, PLAIN, RIGHT, TRANSPOSED, potrf, syrk, trsm
 from graphfield.linalg.blocks import by_blocks, empty_block, take_rows
+from graphfield.linalg.fronts import Fronts
 from graphfield.linalg.jit import jit
+from graphfield.linalg.schedule import Stages
 from graphfield.linalg.selected_inverse import invert_fronts
 from graphfield.linalg.spares import Spares
 from graphfield.linalg.substitution import backward, forward
-from graphfield.linalg.symbolic import Fronts, Stages, Symbolic
+from graphfield.linalg.symbolic import Symbolic
 from graphfield.linalg.threads import spread
 
 

@@ -5,7 +5,7 @@ Jackson's kernel turns them into a count of eigenvalues that never decreases.
 """
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 from scipy.fft import dst
@@ -59,14 +59,9 @@ def _signs(n: int, rng: np.random.Generator) -> Array:
     return block
 
 
-def _moments(basis: chebyshev.Basis, signs: Array) -> Iterator[float]:
-    """Estimates of tr T_j(X) / n, two for each product: T_(i+j) = 2 T_i T_j − T_(i−j)."""
-    mean = None
-    for older, newer in pairwise(chebyshev.terms(basis, signs)):
-        square, cross = (float(np.vdot(older, term)) / signs.size for term in (older, newer))
-        mean = cross if mean is None else mean
-        yield 2 * square - 1
-        yield 2 * cross - mean
+def _moments(basis: chebyshev.Basis, signs: Array) -> Iterator[Array]:
+    """Estimates of tr T_j(X) / n."""
+    return chebyshev.doubled(chebyshev.terms(basis, signs), lambda x, y: np.vdot(x, y) / x.size)
 
 
 def _jackson(degree: int) -> Array:

@@ -12,8 +12,8 @@ import numpy as np
 
 from graphfield.arrays import Array
 from graphfield.linalg.blas import LEFT, LOWER, PLAIN, RIGHT, TRANSPOSED, gemm, potri, symm, trsm
+from graphfield.linalg.fronts import Fronts
 from graphfield.linalg.jit import jit
-from graphfield.linalg.symbolic import Fronts
 
 
 @jit

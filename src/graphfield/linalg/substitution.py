@@ -8,9 +8,9 @@ subtrees never write to the same row.
 import numpy as np
 
 from graphfield.arrays import Array
+from graphfield.linalg.fronts import Fronts
 from graphfield.linalg.jit import jit
-from graphfield.linalg.lanes import axpy, load, store, times
-from graphfield.linalg.symbolic import Fronts
+from graphfield.linalg.lanes import axpy, load, prefetch, store, times
 
 
 @jit
@@ -62,6 +62,7 @@ def _eliminate(panel: Array, k: int, height: int, x: Array) -> None:
             c, d = times(-1.0, load(x, first + 2)), times(-1.0, load(x, first + 3))
             for i in range(end, height):
                 at = first * height + i
+                prefetch(panel, (end * height + 4 * i) >> 3)
                 value = axpy(panel[np.uint64(at)], a, load(x, i))
                 value = axpy(panel[np.uint64(at + height)], b, value)
                 value = axpy(panel[np.uint64(at + 2 * height)], c, value)
@@ -76,6 +77,7 @@ def _recover(panel: Array, k: int, height: int, x: Array) -> None:
             a, b, c, d = load(x, first), load(x, first + 1), load(x, first + 2), load(x, first + 3)
             for i in range(end, height):
                 at, value = first * height + i, times(-1.0, load(x, i))
+                prefetch(panel, (first * height - 4 * i) >> 3)
                 a = axpy(panel[np.uint64(at)], value, a)
                 b = axpy(panel[np.uint64(at + height)], value, b)
                 c = axpy(panel[np.uint64(at + 2 * height)], value, c)

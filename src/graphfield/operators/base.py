@@ -79,7 +79,9 @@ class Operator:
         The columns have a row for every node, or for the observed nodes alone.
         """
         columns = self.everywhere(columns)
-        return self._apply(g, columns) + self.along_levels(levels, columns)
+        product = self._apply(g, columns)
+        product += self.along_levels(levels, columns)
+        return product
 
     def draw(
         self, g: Spectrum, levels: Array, noise: Array, tolerance: float, rng: np.random.Generator
@@ -88,7 +90,7 @@ class Operator:
         return self.apply(Root(g), np.sqrt(levels), noise, tolerance)
 
     def extremes(self, g: Spectrum) -> tuple[float, float]:
-        """Bounds on g, where `apply` is the quicker for a tolerance or for single precision."""
+        """Bounds on g, if a tolerance or single precision makes `apply` any quicker."""
         return 0.0, np.inf
 
     @property
@@ -120,7 +122,7 @@ class Operator:
         return np.asarray(null * self.topology.at_nodes(amounts))
 
     def _apply(self, g: Spectrum, columns: Array) -> Array:
-        """g(L) P times columns that have a row for every node."""
+        """g(L) P times columns that have a row for every node, as a new array."""
         raise NotImplementedError
 
 

@@ -45,6 +45,9 @@ class FourierOperator(Operator):
     def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
         return self._entries(g, self.observed[:, None], self.observed)
 
+    def extremes(self, g: Spectrum) -> tuple[float, float]:
+        return 0.0, float(self._spectrum(g).max())
+
     @property
     def slowest(self) -> float:
         return float(self._eigenvalues.ravel()[1:].min())
@@ -64,7 +67,7 @@ class FourierOperator(Operator):
         return self._eigenvalues.flat[least], vectors
 
     def _apply(self, g: Spectrum, columns: Array) -> Array:
-        shape, spectrum = self._lattice.shape, self._spectrum(g)[..., None]
+        shape, spectrum = self._lattice.shape, self._spectrum(g)[..., None].astype(columns.dtype)
         images, how = columns.reshape(*shape, -1), {"axes": self._axes, "workers": thread_count()}
         if self._lattice.periodic:
             half = spectrum[..., : shape[-1] // 2 + 1, :]

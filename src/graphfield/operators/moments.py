@@ -3,14 +3,14 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
 from graphfield.arrays import Array, Indices
 from graphfield.graph.topology import LaplacianKind, Topology
 from graphfield.linalg.blocks import row_dots, width, zero_block
-from graphfield.linalg.chebyshev import Basis
+from graphfield.linalg.chebyshev import Basis, doubled
 from graphfield.linalg.lanes import LINE
 from graphfield.linalg.threads import spread
 from graphfield.operators.bases import Bases
@@ -58,12 +58,9 @@ class TraceMoments(Moments):
     """Estimates of the trace on each component, from a probe of each of so many colours."""
 
     def _measure(self, start: int) -> Iterator[Array]:
-        """Two for each product, because T_(i+j) = 2 T_i T_j − T_(i−j)."""
-        block, first = probes(self._topology, start, self._columns, self._dtype), None
-        for older, newer in pairwise(self._bases.terms(self._basis, block)):
-            pair = np.array([self._topology.total(row_dots(older, x)) for x in (older, newer)])
-            first = pair if first is None else first
-            yield from 2 * pair - first
+        block = probes(self._topology, start, self._columns, self._dtype)
+        terms = self._bases.terms(self._basis, block)
+        return doubled(terms, lambda x, y: self._topology.total(row_dots(x, y)))
 
 
 class BlockMoments(Moments):

@@ -30,6 +30,7 @@ class Subspace:
         self.components = np.argsort(-topology.sizes, kind="stable")[:_LEVELS]
         self.components = self.components[topology.sizes[self.components] > topology.n / 100]
         self.values = np.empty(0)
+        self._weights: Array | None = None
         self._most = operator.most_modes
         self._middle = 1.0 if operator.kind == "normalized" else float(topology.degrees.mean())
         self._keep(operator.null[:, None] * (topology.components[:, None] == self.components))
@@ -87,4 +88,4 @@ class Subspace:
     def _keep(self, vectors: Array) -> None:
         self.vectors: Array = vectors
         self.observed: Array = vectors[self._operator.observed]
-        self._weights: Array | None = None
+        self._weights = None

@@ -1,8 +1,8 @@
 """Functions of a symmetric matrix as Chebyshev series, applied to blocks of vectors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import pairwise
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.fft import dct
@@ -19,7 +19,7 @@ _AHEAD = 32
 """Rows are fetched this many entries early: short loops leave the processor no time to."""
 
 
-class Basis(Protocol):
+class Basis(Hashable, Protocol):
     """A matrix X with its spectrum in [−1, 1], which is a function of the matrix of interest."""
 
     def eigenvalue(self, x: Array) -> Array:
@@ -113,7 +113,7 @@ def terms(basis: Basis, block: Array) -> Iterator[Array]:
         current, older, factor = older, current, 2.0
 
 
-def doubled(terms: Iterator[Array], inner: Callable[[Array, Array], Array]) -> Iterator[Array]:
+def doubled(terms: Iterator[Array], inner: Callable[[Array, Array], Any]) -> Iterator[Array]:
     """zᵀ T_j z from the terms T_j z, two for each, because T_(i+j) = 2 T_i T_j − T_(i−j)."""
     first = None
     for older, newer in pairwise(terms):

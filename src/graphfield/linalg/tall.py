@@ -49,4 +49,4 @@ def _runs(a: Array) -> list[slice]:
 
 
 def _work(a: Array, b: Array) -> float:
-    return a.size * (20.0 + 2 * b.shape[1])
+    return float(a.size * (20 + 2 * b.shape[1]))

@@ -104,7 +104,7 @@ def _shortest_fit(
     """
     count = basis.shape[1]
     system = np.vstack([np.column_stack([basis, target]), noise * np.eye(count, count + 1)])
-    triangle = np.linalg.qr(system, mode="r")[:count]
+    triangle = np.asarray(np.linalg.qr(system, mode="r"))[:count]
     sides = np.triu(np.repeat(triangle[:, count:], count, axis=1))
     weights = solve_triangular(triangle[:, :count], sides, check_finite=False)
     errors = np.abs(basis @ weights - target[:, None]).max(axis=0)

@@ -3,9 +3,11 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from graphfield.arrays import Array, Indices
 from graphfield.graph.topology import LaplacianKind, Topology
@@ -23,31 +25,32 @@ class Moments(ABC):
     """A recurrence for each block of so many columns, paused between calls if memory allows."""
 
     def __init__(
-        self, topology: Topology, kind: LaplacianKind, basis: Basis, dtype: type, columns: int
+        self, topology: Topology, kind: LaplacianKind, basis: Basis, dtype: DTypeLike, columns: int
     ) -> None:
         self._topology, self._bases = topology, topology.shared(Bases, kind)
         self._basis, self._dtype, self._columns = basis, dtype, columns
         self._starts = range(0, columns, width(dtype))
         self._pause = 2 * LINE * topology.n * len(self._starts) <= _PAUSED_BYTES
-        self._paused: dict[int, Iterator[Array]] = {}
-        self._known = [np.empty(0)] * len(self._starts)
+        self._paused: dict[int, tuple[Array, Iterator[Array]]] = {}
+        self._known = [np.empty(0)]
         self._lock = threading.Lock()
 
     def weighted(self, coefficients: Array) -> list[Array]:
         """Each block's part of Σ c_j T_j(X) P."""
         count = len(coefficients)
-
-        def extend(start: int) -> Array:
-            known = self._known[self._starts.index(start)]
-            if not self._pause:  # beginning again is dear, so go further than is asked
-                return np.array(list(islice(self._measure(start), count + count // 2)))
-            source = self._paused.setdefault(start, self._measure(start))
-            return np.array([*known, *islice(source, count - len(known))])
-
         with self._lock:
             if count > len(self._known[0]):
-                self._known = spread(extend, self._starts)
+                # Beginning again is dear, so what cannot pause goes further than is asked.
+                wanted = count if self._pause else count + count // 2
+                self._known = spread(partial(self._extend, wanted), self._starts)
         return [coefficients.astype(known.dtype) @ known[:count] for known in self._known]
+
+    def _extend(self, count: int, start: int) -> Array:
+        known, source = self._paused.pop(start, (np.empty(0), self._measure(start)))
+        known = np.array([*known, *islice(source, max(count - len(known), 0))])
+        if self._pause:
+            self._paused[start] = known, source
+        return known[:count]
 
     @abstractmethod
     def _measure(self, start: int) -> Iterator[Array]:
@@ -67,7 +70,12 @@ class BlockMoments(Moments):
     """The lower triangle in the rows and columns of some nodes, row by row."""
 
     def __init__(
-        self, topology: Topology, kind: LaplacianKind, basis: Basis, dtype: type, nodes: Indices
+        self,
+        topology: Topology,
+        kind: LaplacianKind,
+        basis: Basis,
+        dtype: DTypeLike,
+        nodes: Indices,
     ) -> None:
         super().__init__(topology, kind, basis, dtype, len(nodes))
         self._nodes = nodes

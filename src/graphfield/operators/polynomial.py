@@ -1,6 +1,7 @@
 """Any smooth function of a Laplacian as a Chebyshev series, from products or solves alone."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,7 @@ class PolynomialOperator(SparseOperator):
         length = math.ceil(_GROWTH ** math.ceil(math.log(len(expansion.coefficients), _GROWTH)))
         # Rounding spreads over all nodes, so the few that are observed see little of it.
         basis, dtype = expansion.basis, _enough(expansion, tolerance * (1 if self.precise else 50))
-        if m == 0 or length * m * m * np.dtype(dtype).itemsize > 2 * _MOMENT_BYTES:
+        if m == 0 or length * m * m * dtype.itemsize > 2 * _MOMENT_BYTES:
             return super().block(g, tolerance)
         moments = self.topology.shared(_recent, "blocks").get(
             (basis, dtype, self.observed.tobytes()),
@@ -132,9 +133,9 @@ class PolynomialOperator(SparseOperator):
         return self._diagonals.get(g, compute)
 
 
-def _enough(expansion: Expansion, tolerance: float) -> type:
+def _enough(expansion: Expansion, tolerance: float) -> np.dtype[Any]:
     """The quickest precision that meets a tolerance."""
-    return np.float32 if tolerance >= _SINGLE_DIGITS * expansion.peak else float
+    return np.dtype(np.float32 if tolerance >= _SINGLE_DIGITS * expansion.peak else float)
 
 
 def _recent(topology: Topology, *what: object) -> Recent:

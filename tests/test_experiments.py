@@ -48,7 +48,6 @@ def test_the_highest_peak_in_c_is_found(prior):
     assert evidence(prior) > evidence(replace(prior, c=12)) - 12 - 5
 
 
-@pytest.mark.xfail(reason="the search stays at a peak near c = 0, 80 nats below the highest")
 def test_labels_on_a_grid_move_the_power_prior_away_from_a_constant():
     study = Study(GRID, beta=1, alpha=2, labels=True)
     squared_error, _ = study.trial(1024, draw=0)

@@ -59,7 +59,6 @@ def log_evidence(candidate: Candidate) -> float:
 def _integrate(candidate: Candidate, share: float, always: bool, rank: int) -> Part:
     surface, mode = candidate.surface, candidate.mode
     problem, d = surface.problem, len(surface.start)
-    variance_seconds = 3 * surface.seconds + 8e-6 * problem.topology.n
     if surface.context.empirical and surface.seconds < 0.05:
         mode = climb(surface, mode.point.u, mode.precision, tolerance=1e-4)
     design, errors = designs.peak(mode), [0.0, 0.0]
@@ -85,12 +84,15 @@ def _integrate(candidate: Candidate, share: float, always: bool, rank: int) -> P
         design = Design(design.points, design.weights, mode.point.log_evidence, mode.root, 1.0)
     elif not always and isinstance(problem.likelihood, Categorical):
         method = "mode"
-    draws, allowance = _sampler(surface, design, method), share * _SECONDS / variance_seconds
+    draws, allowance = (
+        _sampler(surface, design, method),
+        share * _SECONDS / surface.variance_seconds,
+    )
     optional = method == "hierarchical" and not always
     light = optional and share < _LIGHT and allowance < 2 * d + 1
     if light:
         design = designs.pair(surface, mode, rank, visit)
-    elif optional and variance_seconds > _SECONDS / 20:
+    elif optional and surface.variance_seconds > _SECONDS / 20:
         cloud = draws(DRAWS)
         if candidate.information > _PINNED_FREEDOM and not _uncertain(cloud, "noise_sd"):
             visit(mode.point, 1.0)

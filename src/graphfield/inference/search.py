@@ -22,7 +22,7 @@ _WIDEST = 2.5
 _RADIUS = 1.5
 _LONGEST_DIFFERENCE = 0.3
 _QUICK = 0.03
-_LEAPS = np.array([0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.3, 3.3])
+_LEAPS = np.array([0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.3, 3.2, 4.2, 5.4, 7, 9])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def _rival(surface: Surface, mode: Mode, trusted: bool) -> Array | None:
         return None
     if "amplitude" not in names and not trusted:
         # The evidence rises in steps, as eigenvectors come into play.
-        leaps = _LEAPS if surface.seconds < _QUICK else _LEAPS[3::3]
+        leaps = _LEAPS if surface.seconds < _QUICK else _LEAPS[3:9:3]
         places = u + np.outer([*-leaps, *leaps], np.eye(len(u))[0])
         heights = np.array([surface(place) for place in places])
         return places[heights.argmax()] if heights.max() > mode.point.log_density + 0.5 else None

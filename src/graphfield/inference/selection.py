@@ -17,9 +17,6 @@ _SMALL = 6_000
 _QUICK = 0.02
 """With so few nodes, or with evaluations of so few seconds, no pilot is needed."""
 
-_AMPLE = 0.05
-"""With points of so few seconds, every prior that would get some weight is kept."""
-
 _TOLL = 0.003
 """The log density per observation that a prior must gain for each multiple of the usual time."""
 
@@ -59,16 +56,21 @@ def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice
     return Selection([_at_full_size(candidate, base) for candidate in kept], dropped)
 
 
+def _ample(surface: Surface) -> bool:
+    """Whether there is time for every prior that would get some weight."""
+    return surface.point_seconds < 0.05 and surface.variance_seconds < 0.1
+
+
 def _margin(first: Candidate) -> float:
     """How far behind a prior may be and still have its relatives tried."""
-    return 2.0 / (first.cooling if first.surface.point_seconds < _AMPLE else 1.0)
+    return 2.0 / (first.cooling if _ample(first.surface) else 1.0)
 
 
 def _worthwhile(found: list[Candidate], base: Surface) -> list[Candidate]:
     """Those with weight enough to repay their time."""
     if found[0].surface.problem.rows < base.problem.rows:
         return found[:1]  # all rows would widen any gap that part of them shows
-    if base.point_seconds < _AMPLE:
+    if _ample(base):
         least = math.log(0.1) / found[0].cooling
         return [c for c in found if c.score - found[0].score > least]
     return [c for c in found if c.score - found[0].score > math.log(0.2)][:3]

@@ -156,6 +156,11 @@ class Surface(ABC):
         """The predicted time of one `point`."""
         return self.seconds
 
+    @property
+    def variance_seconds(self) -> float:
+        """The predicted time of one `moments`."""
+        return 3 * self.seconds + 8e-6 * self.problem.topology.n
+
     @abstractmethod
     def _point(self, u: Array) -> Point:
         """Raises `numpy.linalg.LinAlgError` where `point` gives None."""

@@ -16,7 +16,7 @@ from graphfield.priors.kernel import Kernel
 from graphfield.priors.spectra import stretched
 
 _CELLS = 2_000
-_LARGEST_CELL = 150
+_SMALLEST_CELL, _LARGEST_CELL = 8, 150
 _PATCHES = 4
 
 _MOST_CUT = 0.62
@@ -44,7 +44,7 @@ class Coarse:
 def coarsen(topology: Topology) -> Coarse | None:
     """Merge the nodes nearest to each of some centres. None if that says nothing of the graph."""
     n, adjacency = topology.n, topology.adjacency
-    count = max(_CELLS, n // _LARGEST_CELL)
+    count = max(min(_CELLS, n // _SMALLEST_CELL), n // _LARGEST_CELL)
     centres = np.random.default_rng(0).choice(n, count, replace=False)
     hops, _, nearest = csgraph.dijkstra(
         adjacency, indices=centres, return_predecessors=True, unweighted=True, min_only=True

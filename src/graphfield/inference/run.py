@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from graphfield.engines.protocol import EngineChoice
-from graphfield.inference.candidates import fitted, screen, surface_for
+from graphfield.inference.candidates import fit_afresh, usual
 from graphfield.inference.integration import average, log_evidence
 from graphfield.inference.mcmc.sampler import check_feasible, sample
 from graphfield.inference.result import Result
-from graphfield.inference.search import climb
+from graphfield.inference.screening import screen
 from graphfield.inference.selection import select
 from graphfield.inference.surface import Context
 from graphfield.priors.areal import Independent
@@ -30,12 +30,12 @@ def infer_exactly(
     """The same posterior by MCMC, which the approximation guides. `exact` makes no estimates."""
     check_feasible(context.problem)
     families = [prior.variants(context.setting) for prior in priors]
-    found = screen(context, families, lambda prior: 0.0, 2 * _HOPELESS)
+    first = fit_afresh(context, families[0][usual(families[0], context.setting)])
+    found = screen(first, families, lambda prior: 0.0, 2 * _HOPELESS)
     kept = [candidate for candidate in found if candidate.score > found[0].score - _HOPELESS]
     return sample(kept, infer(context, priors, exact, always_integrate=True), exact, seed)
 
 
 def baseline_evidence(context: Context, prior: Independent) -> float:
     """The log evidence with an independent effect in place of the field."""
-    surface = surface_for(context, prior)
-    return log_evidence(fitted(surface, climb(surface, surface.start)))
+    return log_evidence(fit_afresh(context, prior))

@@ -21,6 +21,9 @@ _WIDEST = 2.5
 
 _RADIUS = 1.5
 _LONGEST_DIFFERENCE = 0.3
+_HOPE = 4
+"""A climb may yet gain this many times as much as its last step."""
+
 _QUICK = 0.03
 _LEAPS = np.array([0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.3, 3.2, 4.2, 5.4, 7, 9])
 
@@ -51,15 +54,16 @@ def climb(
     precision: Array | None = None,
     trusted: bool = False,
     tolerance: float = 0.2,
+    floor: float = -math.inf,
 ) -> Mode:
-    """Step uphill until less than `tolerance` nats seem to be left.
+    """Step uphill until less than `tolerance` nats seem to be left, or `floor` seems out of reach.
 
     The `precision` of a like surface sets the first differences. If it is `trusted`, it spares the
     second differences for as long as it predicts well.
     """
-    mode = _ascend(surface, u, precision, trusted, tolerance)
+    mode = _ascend(surface, u, precision, trusted, tolerance, floor)
     while (start := _rival(surface, mode, trusted)) is not None and surface.point(start):
-        found = _ascend(surface, start, None, False, tolerance)
+        found = _ascend(surface, start, None, False, tolerance, floor)
         if found.point.log_density <= mode.point.log_density + tolerance:
             break
         mode = found
@@ -89,7 +93,12 @@ def _rival(surface: Surface, mode: Mode, trusted: bool) -> Array | None:
 
 
 def _ascend(
-    surface: Surface, u: Array, precision: Array | None, trusted: bool, tolerance: float
+    surface: Surface,
+    u: Array,
+    precision: Array | None,
+    trusted: bool,
+    tolerance: float,
+    floor: float,
 ) -> Mode:
     radius = _RADIUS
     precision = 4 * np.eye(len(u)) if precision is None else precision
@@ -119,6 +128,8 @@ def _ascend(
         # A step that gains what it promised leaves little.
         left = promised / (10 if trusted and abs(gained - promised) < promised / 4 else 1)
         if (left < tolerance and not at_edge) or (gained <= 0 and not trusted):
+            break
+        if steps and here + _HOPE * max(gained, min(promised, 5.0)) < floor:
             break
         trusted = trusted and gained > 0 and steps < _TRUSTED_STEPS
         radius = min(2 * radius, 2 * _RADIUS) if at_edge else radius

@@ -8,14 +8,24 @@ import numpy as np
 
 from graphfield.engines.protocol import EngineChoice
 from graphfield.inference import pilots
-from graphfield.inference.candidates import Candidate, fitted, power_of, screen, surface_for, usual
+from graphfield.inference.candidates import (
+    Candidate,
+    fit_afresh,
+    fitted,
+    power_of,
+    surface_for,
+    usual,
+)
+from graphfield.inference.screening import screen
 from graphfield.inference.search import climb
 from graphfield.inference.surface import Context, Surface
 from graphfield.priors.base import Prior
 
 _SMALL = 6_000
+"""With so few nodes no pilot is needed."""
+
 _QUICK = 0.02
-"""With so few nodes, or with evaluations of so few seconds, no pilot is needed."""
+"""With evaluations of so few seconds, a pilot is used only where its verdict is plain."""
 
 _TOLL = 0.003
 """The log density per observation that a prior must gain for each multiple of the usual time."""
@@ -44,13 +54,11 @@ def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice
         extra = surface_for(context, prior, base.sites).seconds - base.seconds
         return _TOLL * max(extra, 0) / base.seconds * min(max(extra, 0) / 0.1, 1)
 
-    large = problem.topology.n > _SMALL and base.seconds > _QUICK and len(base.start)
+    large = problem.topology.n > _SMALL and base.seconds > _QUICK / 10 and len(base.start)
     found = _on_pilot(base, families, toll_per_row, pilot_choice) if large else None
     if found is None:
         first = fitted(base, climb(base, base.start))
-        found = screen(
-            context, families, lambda p: problem.rows * toll_per_row(p), _margin(first), first
-        )
+        found = screen(first, families, lambda p: problem.rows * toll_per_row(p), _margin(first))
     kept = _worthwhile(found, base)
     dropped = [candidate.surface.prior for candidate in found[len(kept) :]]
     return Selection([_at_full_size(candidate, base) for candidate in kept], dropped)
@@ -86,31 +94,31 @@ def _on_pilot(
     context, problem = base.context, base.problem
     n, m = problem.topology.n, len(problem.observed)
 
-    def run(pilot: Context, first: Candidate | None = None) -> list[Candidate]:
-        rows = pilot.problem.rows
-        return screen(pilot, families, lambda prior: rows * toll_per_row(prior), 2.0, first)
+    def start(pilot: Context) -> Candidate:
+        return fit_afresh(pilot, base.prior)
 
-    coarse = problem.topology.shared(pilots.coarsen)
+    def run(first: Candidate) -> list[Candidate]:
+        rows = first.surface.problem.rows
+        return screen(first, families, lambda prior: rows * toll_per_row(prior), 2.0)
+
+    coarse, quick = problem.topology.shared(pilots.coarsen), base.seconds < _QUICK
     if coarse is None:
-        return run(context.on(pilots.cluster(problem, _FEW))) if m > _FEW else None
-    pilot = context.on(
-        problem.moved(coarse.topology, coarse.cell), choice=choice, adapt=coarse.adapt
-    )
-    surface = surface_for(pilot, base.prior)
-    first = fitted(surface, climb(surface, surface.start))
-    rows, sites = surface.linear(first.mode.point).at_rows(), first.mode.point.component.sites
-    freedom = surface.moments(first.mode.point).freedom
+        return None if m <= _FEW or quick else run(start(context.on(pilots.cluster(problem, _FEW))))
+    merged = problem.moved(coarse.topology, coarse.cell)
+    first = start(context.on(merged, choice=choice, adapt=coarse.adapt))
+    rows, sites = first.surface.linear(first.mode.point).at_rows(), first.mode.point.component.sites
+    freedom = first.surface.moments(first.mode.point).freedom
     residuals = sites.w * (sites.target - rows.mean)[:, 0]
     smooth = freedom < coarse.topology.n / 3 and pilots.neighbour_score(problem, residuals) < 4
-    size = int(max(2 * coarse.topology.n, _PATCH_FREEDOM * n / max(freedom, n / 100), _FEW * n / m))
-    if not smooth and size < n / 3:
-        return run(context.on(pilots.patches(problem, size), choice=choice))
-    if smooth and freedom < 0.02 * problem.rows:
+    if smooth and freedom < 0.05 * problem.rows:
         # The field is known so well that the noise is all but the whole error of a prediction.
         highest = max(power_of(base.prior, context.setting), 2)
-        families = [[p for p in families[0] if power_of(p, context.setting) <= highest]]
-        return screen(pilot, families, lambda prior: 0.0, 2.0, first)
-    return run(pilot, first)
+        cheap = [prior for prior in families[0] if power_of(prior, context.setting) <= highest]
+        return screen(first, [cheap], lambda prior: 0.0, 2.0)
+    size = int(max(2 * coarse.topology.n, _PATCH_FREEDOM * n / max(freedom, n / 100), _FEW * n / m))
+    if not smooth and size < n / 3:
+        return run(start(context.on(pilots.patches(problem, size), choice=choice)))
+    return None if quick else run(first)
 
 
 def _at_full_size(candidate: Candidate, base: Surface) -> Candidate:

@@ -125,8 +125,7 @@ def _ascend(
         if gained > -tolerance / 2:
             u = u + step
         at_edge = np.linalg.norm(step) > 0.99 * radius and gained > 0.5 * promised
-        # A step that gains what it promised leaves little.
-        left = promised / (10 if trusted and abs(gained - promised) < promised / 4 else 1)
+        left = min(promised, _left(float(slope @ step), gained)) if trusted else promised
         if (left < tolerance and not at_edge) or (gained <= 0 and not trusted):
             break
         if steps and here + _HOPE * max(gained, min(promised, 5.0)) < floor:
@@ -137,6 +136,15 @@ def _ascend(
     if point is None:
         raise _unreachable(surface)
     return Mode(point, precision)
+
+
+def _left(rise: float, gained: float) -> float:
+    """What a step leaves, if its slope alone would have gained `rise`.
+
+    That is the rest of the parabola along it, and an allowance for its direction.
+    """
+    bend = rise - gained
+    return (rise - 2 * bend) ** 2 / (4 * bend) + gained / 15 if min(bend, gained) > 0 else math.inf
 
 
 def _feasible(surface: Surface, u: Array) -> Array:

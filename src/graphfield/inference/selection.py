@@ -30,6 +30,9 @@ _QUICK = 0.02
 _TOLL = 0.003
 """The log density per observation that a prior must gain for each multiple of the usual time."""
 
+_DOUBT = 1.5
+"""The nats by which a pilot must favour another family than the first, which is the cheapest."""
+
 _PATCH_FREEDOM = 80
 """Patches are large enough to determine about this many parameters."""
 
@@ -98,8 +101,11 @@ def _on_pilot(
         return fit_afresh(pilot, base.prior)
 
     def run(first: Candidate) -> list[Candidate]:
-        rows = first.surface.problem.rows
-        return screen(first, families, lambda prior: rows * toll_per_row(prior), 2.0)
+        def toll(prior: Prior) -> float:
+            doubt = 0.0 if prior in families[0] else _DOUBT
+            return first.surface.problem.rows * toll_per_row(prior) + doubt
+
+        return screen(first, families, toll, 2.0)
 
     coarse, quick = problem.topology.shared(pilots.coarsen), base.seconds < _QUICK
     if coarse is None:
@@ -133,6 +139,6 @@ def _at_full_size(candidate: Candidate, base: Surface) -> Candidate:
     # What the pilot's data say grows with the rows, and what the hyperpriors say does not.
     values, vectors = np.linalg.eigh(mode.precision)
     precision = vectors * (values + (growth - 1) * (values - 1).clip(0)) @ vectors.T
-    tolerance = 1 + 1e-3 * growth * candidate.information
+    tolerance = 1 + 2e-3 * growth * candidate.information
     found = climb(surface, mode.point.u, precision, trusted=True, tolerance=tolerance)
     return replace(fitted(surface, found), toll=candidate.toll)

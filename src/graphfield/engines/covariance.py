@@ -9,7 +9,7 @@ from graphfield.operators.base import Operator
 from graphfield.priors.dense import scaled_block
 from graphfield.priors.kernel import Kernel, Scaling
 
-_SINGLE_RANGE = 2e4
+_SINGLE_RANGE = 1e5
 """The largest ratio of signal to noise at which single precision is enough."""
 
 

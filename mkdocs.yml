@@ -25,9 +25,14 @@ nav:
       - theory.md
       - experiments.md
   - reference.md
+exclude_docs: |
+  *.py
+  __pycache__
 validation:
   anchors: warn
   omitted_files: warn
+markdown_extensions:
+  - pymdownx.superfences
 plugins:
   - search
   - mkdocstrings:
@@ -35,9 +40,11 @@ plugins:
         python:
           paths: [src]
           options:
+            extensions: [docs/doctests.py]
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
             show_source: false
             show_bases: false
             members_order: source
+            merge_init_into_class: true

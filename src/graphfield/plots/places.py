@@ -13,7 +13,7 @@ from graphfield.errors import InputError, require
 from graphfield.graph.core import Graph
 from graphfield.graph.phrases import counted, listed
 from graphfield.graph.spelling import as_index, match
-from graphfield.plots.layout import layout
+from graphfield.plots.coordinates import layout
 
 
 @dataclass(frozen=True, eq=False)

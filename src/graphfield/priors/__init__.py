@@ -20,6 +20,7 @@ NAMES: dict[str, Prior] = {
     "power": Power(),
     "exponential": Exponential(),
 }
+"""The names that `gf.fit` takes for these priors, with every parameter inferred."""
 
 __all__ = [
     "BYM2",

@@ -14,7 +14,7 @@ from graphfield.theory.checks import integer, number, numbers
 def tree_kernel(degree: int, a: float, p: float, distances: ArrayLike) -> Array:
     """Return the correlation C_l of two nodes at each distance l on the regular tree.
 
-    From C_l = [l = 0], apply the following p times and divide by C_0, with d the degree::
+    From C_l = [l = 0], apply the following p times and divide by C_0, with d the degree:
 
         C_0' = (1 − 1/a) C_0 + C_1 / a
         C_l' = C_(l−1) / (ad) + (1 − 1/a) C_l + (d − 1) C_(l+1) / (ad)

@@ -1,14 +1,11 @@
 """Exact nearest neighbours, by a k-d tree in few dimensions and matrix products in many."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
-from threadpoolctl import threadpool_limits
 
 from graphfield.arrays import Array, Indices
+from graphfield.linalg.threads import serial_blas, spread, thread_count
 
 _TREE_DIMENSIONS = 8
 _CELL = 700
@@ -25,7 +22,7 @@ def nearest(points: Array, k: int, p: float = 2) -> Indices:
     if p == 2 and dimensions > _TREE_DIMENSIONS and n > _CELL:
         found = _Cells(points).search(k + 1)
     else:
-        found = KDTree(points).query(points, k + 1, p=p, workers=-1)[1]
+        found = KDTree(points).query(points, k + 1, p=p, workers=thread_count())[1]
     # Among coincident points, a point need not come first in its own list, or at all.
     own = found == np.arange(n)[:, None]
     own[~own.any(axis=1), -1] = True
@@ -69,8 +66,8 @@ class _Cells:
         def fill(at: int) -> None:
             found[self.blocks[at]] = self._search_block(at, k)
 
-        with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(fill, range(len(self.blocks))))
+        with serial_blas():
+            spread(fill, range(len(self.blocks)))
         return found
 
     def _search_block(self, at: int, k: int) -> Indices:

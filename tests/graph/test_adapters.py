@@ -56,6 +56,8 @@ def test_polygons_that_touch_are_neighbours():
     assert list(graph.geometry) == boxes[::-1]
     with pytest.raises(gf.InputError, match="knn"):
         gf.Graph(frame.centroid)
+    with pytest.raises(gf.InputError, match="'border' cannot be the weight"):
+        gf.Graph(frame.assign(border=2.0), weight="border")
 
 
 def test_a_labelled_matrix_is_aligned_by_name():

@@ -117,6 +117,8 @@ def test_a_distance_is_a_weight_only_on_request():
     assert dense(gf.Graph(frame, weight="Length")).max() == 7
     with pytest.raises(gf.InputError, match="Did you mean 'length'"):
         gf.Graph(frame, weight="lenght")
+    with pytest.raises(gf.InputError, match="no column 'length'"):
+        gf.Graph(gf.Graph(frame), weight="length")
 
 
 def test_a_copy_shares_and_a_pickle_keeps_everything():

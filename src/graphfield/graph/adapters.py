@@ -171,6 +171,11 @@ def _from_pygsp(graph: Any, weight: str | None) -> Parts:
 def _from_geopandas(frame: Any, weight: str | None) -> Parts:
     if isinstance(frame, pd.DataFrame) and named_ends(list(frame.columns)):
         return _from_pandas(frame, weight)
+    if weight not in (None, "auto"):
+        raise InputError(
+            f"Polygons that touch are joined with weight 1, so {shown(weight)} cannot be the "
+            "weight. Leave it unnamed, or build weighted neighbours with libpysal."
+        )
     shapely = require("shapely", "geo")
     nodes, geometry = as_nodes(frame.index), frame.geometry.array
     shapes = np.asarray(geometry)

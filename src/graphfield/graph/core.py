@@ -9,7 +9,7 @@ import pandas as pd
 
 from graphfield.arrays import Array, Sparse
 from graphfield.errors import InputError
-from graphfield.graph.adapters import convert
+from graphfield.graph.adapters import check_matrix_weight, convert
 from graphfield.graph.parts import Parts
 from graphfield.graph.phrases import counted, listed
 from graphfield.graph.topology import LaplacianKind, Topology
@@ -37,6 +37,7 @@ class Graph:
 
     def __init__(self, source: Any, nodes: Any = None, *, weight: str | None = "auto") -> None:
         if isinstance(source, Graph):
+            check_matrix_weight(weight)
             parts = source._parts.unweighted() if weight is None else source._parts
         else:
             parts = convert(source, weight)

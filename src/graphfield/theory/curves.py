@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 from graphfield.arrays import Array
 from graphfield.errors import InputError
 from graphfield.graph.core import Graph
+from graphfield.io.graphs import as_graph
+from graphfield.parallel import check_jobs
 from graphfield.priors import Prior
 from graphfield.theory import cavity
 from graphfield.theory.checks import integer, number, numbers
@@ -49,7 +51,7 @@ def learning_curve(
     """Return the expected `bayes_error` when the observed nodes are drawn with replacement.
 
     Args:
-        graph: A graph, or an `Ensemble`.
+        graph: An `Ensemble`, a `Graph`, a path, or anything that `Graph` takes.
         prior: A prior with every parameter fixed.
         noise_sd: The observations' noise. It may be 0, except for the cavity method.
         density: Observations per node. On V nodes, round(density · V) are drawn.
@@ -81,6 +83,7 @@ def learning_curve(
     requested = numbers("density", density).ravel()
     if not len(requested) or requested.max() > MAX_DENSITY:
         raise InputError(f"density must hold one or more numbers from 0 to {MAX_DENSITY:,.0f}.")
+    check_jobs(n_jobs)
     sampling = Sampling(
         integer("seed", seed),
         None if replicates is None else integer("replicates", replicates, 2),
@@ -92,7 +95,7 @@ def learning_curve(
             raise InputError("size= is for an Ensemble: a graph has its own number of nodes.")
         size = integer("size", size, 1)
     densities, order = np.unique(requested, return_inverse=True)
-    source = graph if isinstance(graph, Ensemble) else Graph(graph)
+    source = graph if isinstance(graph, Ensemble) else as_graph(graph)
     error, se = _METHODS[method](source, _Request(lesson, densities, size, sampling))
     return pd.DataFrame({"density": requested, "error": error[order], "se": se[order]})
 

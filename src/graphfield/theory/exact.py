@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from graphfield.errors import InputError
-from graphfield.graph.core import Graph
 from graphfield.graph.ids import locate
+from graphfield.io.graphs import as_graph
 from graphfield.linalg.threads import serial_blas
 from graphfield.priors import Prior
 from graphfield.theory.models import Lesson, check_prior
@@ -33,7 +33,7 @@ def bayes_error(
     >>> round(bayes_error(graphs.ring(6), prior, [0, 0, 3], noise_sd=0), 4)
     0.3519
     """
-    graph = Graph(graph)
+    graph = as_graph(graph)
     lesson = Lesson.of(prior, noise_sd, teacher, teacher_noise_sd)
     counts = np.bincount(locate(graph.nodes, nodes), minlength=len(graph))
     with serial_blas():
@@ -50,7 +50,7 @@ def neighbor_correlation(graph: Any, prior: Prior) -> float:
     >>> round(neighbor_correlation(graphs.ring(6), priors.RandomWalk(a=2, p=1, amplitude=1)), 9)
     0.5
     """
-    graph = Graph(graph)
+    graph = as_graph(graph)
     if not graph.n_edges:
         raise InputError("The graph has no edges, so no neighbours to correlate.")
     covariance = check_prior("prior", prior).covariance(graph)

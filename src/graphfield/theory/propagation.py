@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy import sparse
 
 from graphfield.arrays import Array, Indices
-from graphfield.errors import InputError
+from graphfield.errors import ConvergenceError
 from graphfield.graph.topology import Topology
 from graphfield.theory.messages import Chain
 
@@ -66,7 +66,7 @@ class Wiring:
             before, change = change, _relative_change(variances, previous)
             if change <= tolerance or before <= change <= _ROUND_OFF:
                 return variances
-        raise InputError(
+        raise ConvergenceError(
             f"The cavity messages did not settle in {MOST_SWEEPS} sweeps. Use a larger noise_sd "
             "or rtol, or method='simulate'."
         )

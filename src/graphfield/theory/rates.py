@@ -12,6 +12,7 @@ from graphfield.errors import InputError
 from graphfield.graph.core import Graph
 from graphfield.graph.eigenbasis import eigenbasis, eigenbasis_bytes
 from graphfield.graph.ids import locate
+from graphfield.io.graphs import as_graph
 from graphfield.memory import check_memory
 from graphfield.theory.checks import integer, number, numbers
 
@@ -26,7 +27,7 @@ def sobolev_norm(graph: Any, f: Any, beta: float, r: float) -> float:
     >>> round(sobolev_norm(path(5), [1, 0.5, -0.2, 0.3, -0.8], beta=1, r=1) ** 2, 9)
     11.404
     """
-    graph, (beta, r) = Graph(graph), _check_smoothness(beta, r)
+    graph, (beta, r) = as_graph(graph), _check_smoothness(beta, r)
     values, scale = _node_values(graph, f), len(graph) ** (2 / r)
     if beta.is_integer():
         operator, half = scale * graph.laplacian(), values
@@ -78,7 +79,7 @@ def smooth_function(graph: Any, beta: float, r: float) -> Array:
     >>> smooth_function(path(2), beta=1, r=1).round(9).tolist()
     [-1.0, 1.0]
     """
-    graph = Graph(graph)
+    graph = as_graph(graph)
     coefficients = smooth_coefficients(len(graph), beta, r)[len(graph.topology.sizes) :]
     eigenvalues, vectors = _modes(graph, "Apply smooth_coefficients to a known eigenbasis.")
     first = np.argmax(np.abs(vectors) > 1e-8, axis=0)

@@ -93,10 +93,11 @@ def fit_many(graph: Any, table: Any, n_jobs: int | None = None, **same: Any) -> 
     >>> fits.ranking().index.tolist()
     ['smooth', 'rough']
     """
-    inspect.signature(fit).bind(graph, table, **same)
+    inspect.signature(fit).bind(graph, table, **same)  # a misspelt argument fails before any work
     graph = as_graph(graph)
     fits = fit_columns(graph, _as_columns(graph, table), n_jobs, same)
-    for name, message in list(fits.errors.items())[:1]:
+    if fits.errors:
+        name, message = next(iter(fits.errors.items()))
         first = f"Column {shown(name)}: {message}"
         if not fits:
             raise InputError(f"No column could be fitted. {first}")

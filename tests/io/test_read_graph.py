@@ -245,7 +245,8 @@ def test_csv_needs_nothing_slow_or_optional(file):
 import sys
 sys.modules.update(dict.fromkeys(["pyarrow", "networkx", "numba", "openpyxl", "scipy.spatial"]))
 import graphfield as gf
-from graphfield.io.tables import read_table, write_table
+from graphfield.io.export import write_table
+from graphfield.io.tables import read_table
 path = {str(file("source,target" + chr(10) + "b,a"))!r}
 assert gf.read_graph(path).nodes.tolist() == ["a", "b"]
 write_table(read_table(path), None)

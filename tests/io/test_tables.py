@@ -8,7 +8,8 @@ from pandas.testing import assert_frame_equal
 
 import graphfield as gf
 from graphfield.io.atomic import check_writable, replacing
-from graphfield.io.tables import find_column, read_table, write_table
+from graphfield.io.export import write_table
+from graphfield.io.tables import find_column, read_table
 
 CLEAN = pd.DataFrame(
     {"speed": [1234.5, np.nan, -2.0], "count": [1200, 0, 3], "label": ["oak", "elm", np.nan]},

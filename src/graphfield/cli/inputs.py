@@ -39,7 +39,8 @@ class Inputs:
 
     def fit(self) -> Posterior:
         """Fit the only target."""
-        for complaint in self.unusable.values():
+        if self.unusable:
+            [complaint] = self.unusable.values()
             raise InputError(f"{self.source}: {complaint}")
         [(name, y)] = self.targets.items()
         try:
@@ -80,8 +81,8 @@ def load(request: Request) -> Inputs:
     predictors = list(used)
     positions = take(*columns.position) if columns.position else None
     targets, unusable = _targets(table, columns, path, used)
-    for label in set(targets) & set(predictors):
-        raise InputError(f"Column {shown(label)} is the target, so it cannot also explain it.")
+    if both := [label for label in targets if label in predictors]:
+        raise InputError(f"Column {shown(both[0])} is the target, so it cannot also explain it.")
     for note in notes:
         graph = graph.with_note(note)
     return Inputs(path, graph, table[targets], unusable, arguments, positions)

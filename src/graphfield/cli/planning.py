@@ -10,9 +10,7 @@ from graphfield.cli.streams import answer, say
 from graphfield.graph.phrases import counted
 from graphfield.plots.diagnostics import error_name
 from graphfield.posterior.core import Posterior
-from graphfield.report.advice import next_nodes
-
-_NEXT = 10
+from graphfield.report.advice import USUAL_COUNT, next_nodes
 
 
 def advise(request: Request, count: int | None, error: float | None, out: Path | None) -> None:
@@ -23,7 +21,7 @@ def advise(request: Request, count: int | None, error: float | None, out: Path |
         say(posterior.summary() + "\n")
     listing = count is not None or error is None or out is not None
     if listing:
-        wanted = count or _NEXT
+        wanted = count or USUAL_COUNT
         table = next_nodes(posterior, wanted)
         put_table(table, out)
         if table.empty:

@@ -153,7 +153,7 @@ class Sheet:
             "skipinitialspace": True,
         }
         stream = BytesIO(self._text.encode())
-        offset = sum(map(len, islice(stream, start)))
+        stream.seek(offset := sum(map(len, islice(stream, start))))
         with reading_as("a table"), warnings.catch_warnings():
             # Reading in pieces is quicker, unless the pieces disagree on a column's type.
             warnings.simplefilter("error", pd.errors.DtypeWarning)

@@ -21,14 +21,14 @@ def read_gal(data: bytes, weight: str | None) -> Parts:
     >>> read_gal(b"0 2 map FIPS\n01003 1\n01001\n01001 1\n01003\n", "auto").nodes.tolist()
     ['01003', '01001']
     """
-    choose_weight([], weight)
+    choose_weight([], weight)  # refuses a named weight, as the file has none
     n, body = _header(data)
     return _neighbour_lists(n, body.split())
 
 
 def read_inla(data: bytes, weight: str | None) -> Parts:
     """Read an R-INLA graph: the number of nodes, then lists as in GAL, numbered from 1 or 0."""
-    choose_weight([], weight)
+    choose_weight([], weight)  # refuses a named weight, as the file has none
     lines = (line.partition("#")[0] for line in decode(data).split("\n"))
     count, *words = " ".join(lines).split() or [""]
     n = count_in(count, "the number of nodes")

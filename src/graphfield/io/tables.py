@@ -1,4 +1,4 @@
-"""Tables with a row for each observation or node, in and out."""
+"""Read a table with a row for each observation or node, and find its columns."""
 
 import re
 from collections.abc import Hashable
@@ -12,12 +12,9 @@ from graphfield.graph.columns import find_name, plain
 from graphfield.graph.phrases import listed, shown
 from graphfield.graph.spelling import as_index
 from graphfield.io.cells import as_ids, as_values, is_blank, is_number, is_word
-from graphfield.io.export import check_table_path, write_table
 from graphfield.io.files import FilePath, decode, extension, naming, read_bytes, reading_as
 from graphfield.io.sheet import WORKBOOKS, Sheet
 from graphfield.limits import check_file_size, unpacked_limit
-
-__all__ = ["check_table_path", "find_column", "names_ids", "read_table", "write_table"]
 
 PARQUET = ".parquet", ".pq"
 

@@ -185,7 +185,7 @@ class Posterior:
 
         return plot_posterior(self, positions)
 
-    def report(self, path: Any, positions: Any = None) -> None:
+    def report(self, path: FilePath, positions: Any = None) -> None:
         """Write one self-contained HTML page: the summary, pictures and where to measure next."""
         from graphfield.report import write_report
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from graphfield.arrays import Array
 from graphfield.errors import InputError
+from graphfield.graph.core import Graph
 from graphfield.graph.eigenbasis import eigenbasis_bytes
 from graphfield.graph.topology import LaplacianKind, Topology, check_laplacian_kind
 from graphfield.hyperpriors import Exponential, Hyperprior, LogNormal, hyperprior_of, is_number
@@ -82,8 +83,6 @@ class Prior(ABC):
 
     def covariance(self, graph: Any) -> Array:
         """The dense covariance matrix, in the order of ``graph.nodes``."""
-        from graphfield.graph.core import Graph
-
         setting = Setting(Graph(graph).topology)
         variants = self.variants(setting)
         free = ", ".join(variants[0].hyperpriors(setting))

@@ -16,7 +16,6 @@ from graphfield.posterior.core import Posterior
 from graphfield.report import pictures
 from graphfield.report.advice import next_nodes
 
-_NEXT = 10
 _FIRST_DETAIL = "Model"
 """The summary's sections before this one open the page. The others close it."""
 
@@ -36,7 +35,7 @@ def write_report(
     `positions` are as in `gf.plots.plot_posterior`, and `target` names what was estimated.
     """
     check_report_path(path)
-    panels, advice = Panels(posterior, positions), next_nodes(posterior, _NEXT)
+    panels, advice = Panels(posterior, positions), next_nodes(posterior)
     sections = list(_sections(posterior.summary()))
     split = [heading for heading, _ in sections].index(_FIRST_DETAIL)
     jinja2 = require("jinja2", "plot")

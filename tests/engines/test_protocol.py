@@ -106,6 +106,7 @@ EVERY = [*OTHERS, Besag(1), Power(1, 2, 100, 1), Matern(2, 30, 1, "normalized", 
         *(("hubs", prior, 0.05) for prior in EVERY[::2]),
         *(("grid", prior, 0.6) for prior in EVERY[::6]),
         ("mesh", EVERY[-1], 0.05),
+        ("hubs", RandomWalk(2, 0.5, 1), 0.6),
     ],
     ids=str,
 )

@@ -21,7 +21,7 @@ class Block(Kriging):
     def __init__(self, covariance: Covariance, w: Array, columns: Array, seed: int) -> None:
         super().__init__(covariance, w, seed)
         self.accuracy = 1e-8 if covariance.operator.precise else 1e-4
-        self.dtype = float if covariance.operator.exact else covariance.dtype
+        self.dtype = float if covariance.operator.exact else covariance.dtype_for(0.01)
         self._block = covariance.block()
         b = self._block * self._root
         b *= self._root.T

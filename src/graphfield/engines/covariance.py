@@ -9,8 +9,7 @@ from graphfield.operators.base import Operator
 from graphfield.priors.dense import scaled_block
 from graphfield.priors.kernel import Kernel, Scaling
 
-_SINGLE_RANGE = 1e5
-"""The largest ratio of signal to noise at which single precision is enough."""
+_SINGLE = 1e-7
 
 
 class Covariance:
@@ -31,11 +30,12 @@ class Covariance:
         least, self._peak = operator.extremes(self.scaling.g)
         self._unit = least + 1 / float(max(precisions.mean(), precisions.max() / 30))
 
-    @property
-    def dtype(self) -> type:
-        """Single precision, where it is quicker and resolves the noise beside the prior."""
+    def dtype_for(self, accuracy: float) -> type:
+        """Single precision, where it is quicker and its rounding is within this accuracy."""
         level = self.scaling.levels[self.operator.topology.sizes.argmax()]
-        return np.float32 if max(self._peak, level / 100) < _SINGLE_RANGE * self._unit else float
+        return (
+            np.float32 if _SINGLE * max(self._peak, level / 100) < accuracy * self._unit else float
+        )
 
     @cached_property
     def scale(self) -> Array:
@@ -71,7 +71,7 @@ class Covariance:
     def draw(self, count: int, rng: np.random.Generator, dtype: type = float) -> Array:
         """Columns from N(0, K)."""
         noise = rng.standard_normal((self.n, count), dtype=np.dtype(dtype))
-        tolerance = 0.02 * self._unit**0.5
+        tolerance = 0.05 * self._unit**0.5
         draws = self.operator.draw(self.scaling.g, self.scaling.levels, noise, tolerance, rng)
         draws *= self.scale[:, None].astype(draws.dtype)
         return draws

@@ -24,7 +24,7 @@ class Iterative(Kriging):
         self, covariance: Covariance, w: Array, columns: Array, seed: int, guide: LowRank
     ) -> None:
         super().__init__(covariance, w, seed)
-        m, self.dtype = len(w), covariance.dtype
+        m, self.dtype = len(w), covariance.dtype_for(0.01)
         self._guide, self._weight = guide, np.sqrt(w) * covariance.observed_scale
         self.accuracy = min(0.01, 0.5 / np.sqrt(m))
         self._relative = max(_MISFIT, min(0.02 / m, 1e-5))
@@ -40,9 +40,11 @@ class Iterative(Kriging):
         b = np.hstack([data, noise])
         found = self._run(b.astype(self.dtype))
 
-        # One precise product removes the first-order error of all the quick ones.
+        # One precise product removes the first-order error of all the quick ones. Its own rounding
+        # averages out over the observations.
         x = found.x.astype(float)
-        residual = b - by_blocks(partial(self._product, accuracy=0.01 / m), x)
+        narrowed = x.astype(covariance.dtype_for(0.01 / np.sqrt(m)))
+        residual = b - by_blocks(partial(self._product, accuracy=0.1 / m), narrowed)
         gram = back.T @ (data.T @ x[:, :count] + x[:, :count].T @ residual[:, :count]) @ back
         self.gram: Array = (gram + gram.T) / 2
         missed = (found.residual - residual)[:, count:]

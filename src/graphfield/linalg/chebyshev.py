@@ -1,8 +1,8 @@
 """Functions of a symmetric matrix as Chebyshev series, applied to blocks of vectors."""
 
 from collections.abc import Callable, Hashable, Iterator
-from itertools import pairwise
-from typing import Any, Protocol
+from itertools import count, pairwise
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from scipy.fft import dct
@@ -15,8 +15,16 @@ from graphfield.linalg.threads import slices, spread
 
 MAX_DEGREE = 2**15
 
+_LONG = 256
+
 _AHEAD = 32
 """Rows are fetched this many entries early: short loops leave the processor no time to."""
+
+Tidy: TypeAlias = Callable[[Array], object]
+"""Removes from a block what rounding has put along eigenvectors outside [−1, 1], where T_j grows
+exponentially. A recurrence calls it every few steps."""
+
+_TIDY = 10
 
 
 class Basis(Hashable, Protocol):
@@ -71,6 +79,11 @@ def series(
         tolerance = max(min(absolute, relative * largest), 1e-13 * largest)
         magnitudes = np.abs(coefficients) * (np.abs(coefficients) > 1e-15 * largest)
         length = np.count_nonzero(np.cumsum(magnitudes[::-1]) > tolerance)
+        if length > _LONG:
+            # Beside a kink the error fades slowly, but on so short a stretch that it hardly counts.
+            squares = np.cumsum(magnitudes[::-1] ** 2)
+            enough = np.count_nonzero(squares > min(tolerance, 1e-3 * largest) ** 2)
+            length = min(length, max(2 * enough, _LONG))
         if length > longest:
             return None
         if length <= size // 2:
@@ -78,9 +91,9 @@ def series(
         size *= 4
 
 
-def leading(function: Callable[[Array], Array], basis: Basis, count: int) -> Array:
+def leading(function: Callable[[Array], Array], basis: Basis, length: int) -> Array:
     """The first coefficients."""
-    return _interpolant(function, basis, 2 << count.bit_length())[0][:count]
+    return _interpolant(function, basis, 2 << length.bit_length())[0][:length]
 
 
 def _interpolant(
@@ -94,23 +107,27 @@ def _interpolant(
     return coefficients, float(np.abs(values).max())
 
 
-def apply_series(basis: Basis, coefficients: Array, block: Array) -> Array:
+def apply_series(basis: Basis, coefficients: Array, block: Array, tidy: Tidy = id) -> Array:
     """Σ c_j T_j(X) times a block, by Clenshaw's recurrence."""
     current, older = empty_block(len(block), block.dtype), zero_block(len(block), block.dtype)
     np.multiply(block, float(coefficients[-1]), out=current)
     for j in range(len(coefficients) - 2, -1, -1):
         basis.step(2.0 if j else 1.0, current, older, coefficients[j], block)
         current, older = older, current
+        if j % _TIDY == _TIDY - 1:
+            tidy(current), tidy(older)
     return current
 
 
-def terms(basis: Basis, block: Array) -> Iterator[Array]:
+def terms(basis: Basis, block: Array, tidy: Tidy = id) -> Iterator[Array]:
     """T_0(X), T_1(X), … times a block. Each term, and the block, is overwritten two steps on."""
-    current, older, factor = block, zero_block(len(block), block.dtype), 1.0
-    while True:
+    current, older = block, zero_block(len(block), block.dtype)
+    for j in count(1):
         yield current
-        basis.step(factor, current, older, 0.0, current)
-        current, older, factor = older, current, 2.0
+        basis.step(1.0 if j == 1 else 2.0, current, older, 0.0, current)
+        current, older = older, current
+        if j % _TIDY == 0:
+            tidy(current), tidy(older)
 
 
 def doubled(terms: Iterator[Array], inner: Callable[[Array, Array], Any]) -> Iterator[Array]:

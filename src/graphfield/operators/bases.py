@@ -71,20 +71,15 @@ class Bases:
     def apply(self, expansion: Expansion, block: Array, levels: Array | float = 0.0) -> Array:
         """(g(L) P + Σ level_c v_c v_cᵀ) times a block, which is overwritten."""
         along = np.reshape(levels, (-1, 1)) * self._set_levels(block)
-        result = chebyshev.apply_series(expansion.basis, expansion.coefficients, block)
+        basis, coefficients, _ = expansion
+        result = chebyshev.apply_series(basis, coefficients, block, self._set_levels)
         self._set_levels(result, along)
         return result
 
     def terms(self, basis: chebyshev.Basis, block: Array) -> Iterator[Array]:
-        """T_j P times a block.
-
-        The levels lie outside the basis's interval, where T_j grows exponentially. So what rounding
-        puts back along them is taken out again, from both terms that the recurrence holds.
-        """
-        for j, term in enumerate(chebyshev.terms(basis, block)):
-            if j == 0 or j % 8 >= 6:
-                self._set_levels(term)
-            yield term
+        """T_j P times a block."""
+        self._set_levels(block)
+        return chebyshev.terms(basis, block, self._set_levels)
 
     def _set_levels(self, block: Array, amounts: Array | float = 0.0) -> Array:
         """Replace a block's parts along the levels, and return what they were."""

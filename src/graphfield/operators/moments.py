@@ -63,7 +63,7 @@ class TraceMoments(Moments):
     def _measure(self, start: int) -> Iterator[Array]:
         block = probes(self._topology, start, self._columns, self._dtype)
         terms = self._bases.terms(self._basis, block)
-        return doubled(terms, lambda x, y: self._topology.total(row_dots(x, y)))
+        yield from doubled(terms, lambda x, y: self._topology.total(row_dots(x, y)))
 
 
 class BlockMoments(Moments):

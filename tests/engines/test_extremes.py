@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import fft, sparse
 
 import graphfield as gf
-from graphfield.priors import Besag, Diffusion, Matern
+from graphfield.priors import Besag, Diffusion, Matern, Power
 
 ENGINES = ["dense", "sparse", "krylov"]
 
@@ -104,6 +104,31 @@ def test_thousands_of_components(engine):
     assert np.abs((found.mean.reshape(copies, -1) - mean) / sd).max() < allowed
     assert np.quantile(np.abs(found.sd.reshape(copies, -1) / sd - 1), 0.99) < allowed
     assert found.log_evidence == pytest.approx(copies * evidence, rel=allowed / 10)
+
+
+@pytest.mark.parametrize(("engine", "count"), [("dense", 300), ("krylov", 300), ("krylov", 1_100)])
+def test_levels_that_dwarf_the_rest_of_the_prior(engine, count):
+    """The precision form has no trouble with them."""
+    graph = gf.graphs.poisson(1_300, 3, seed=0)
+    (nodes, y), n, labels = observe(graph, count), len(graph), graph.topology.components
+    values, vectors = np.linalg.eigh(graph.laplacian().toarray())
+    flat = ((n / 1e3) ** (2 / 3) / n**2) ** 2.5 * np.bincount(labels).max() / np.bincount(labels)
+    prior = vectors * ((n / 1e3) ** (2 / 3) * values * (values > 1e-9)) ** 2.5 @ vectors.T
+    seen = np.flatnonzero(np.isin(labels, labels[nodes]))
+    w, b = np.bincount(nodes, minlength=n) / 0.25, np.bincount(nodes, y, n) / 0.25
+    precision = (prior + np.diag(w))[np.ix_(seen, seen)]
+    covariance = np.linalg.inv(precision)
+    found = fit(graph, nodes, y, Power(1, 3, 1e3, 1), 0.5, engine)
+    sd = np.sqrt(covariance.diagonal())
+    assert np.quantile(np.abs(found.mean[seen] - covariance @ b[seen]) / sd, 0.99) < 0.1
+    assert np.quantile(np.abs(found.sd[seen] / sd - 1), 0.99) < 0.1
+    proper = np.log(values[values > 1e-9] * (n / 1e3) ** (2 / 3)) * 2.5
+    unseen = np.linalg.eigvalsh(np.delete(np.delete(prior, seen, 0), seen, 1))
+    logdet = np.linalg.slogdet(precision)[1] + np.log(unseen[unseen > 1e-9]).sum() - proper.sum()
+    logdet -= np.log(flat[np.unique(labels[nodes])]).sum() - count * np.log(np.pi / 2)
+    misfit = y @ y / 0.25 - b[seen] @ covariance @ b[seen]
+    allowed = 0.1 if count < 1_000 else 15
+    assert found.log_evidence == pytest.approx(-(logdet + misfit) / 2, abs=allowed)
 
 
 LONG = 200_000

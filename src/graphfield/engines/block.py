@@ -27,7 +27,7 @@ class Block(Kriging):
         b *= self._root.T
         b.flat[:: len(w) + 1] += 1
         self._factor = np.linalg.cholesky(b)
-        self.logdet = float(2 * np.log(self._factor.diagonal()).sum())
+        self.logdet = covariance.spared + float(2 * np.log(self._factor.diagonal()).sum())
         self._weights = self._root * self._inverse(self._root * columns, False)
         self.gram: Array = columns.T @ self._weights
         self._columns = columns

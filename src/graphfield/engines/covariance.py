@@ -11,6 +11,9 @@ from graphfield.priors.kernel import Kernel, Scaling
 
 _SINGLE = 1e-7
 
+_FLAT = 1e11
+"""A level with this ratio of signal to noise is left wholly to the data."""
+
 
 class Covariance:
     """K = S (g(L) P + Σ level_c v_c v_cᵀ) S, for data of precisions w.
@@ -29,10 +32,25 @@ class Covariance:
         precisions = scale**2 * np.maximum(w if len(w) else 0, 1 / kernel.variance)
         least, self._peak = operator.extremes(self.scaling.g)
         self._unit = least + 1 / float(max(precisions.mean(), precisions.max() / 30))
+        self.spared = self._cap_levels(w) if kernel.normalize == "unscaled" else 0.0
+        """What the levels that were capped would have added to log det(I + K W)."""
+
+    def _cap_levels(self, w: Array) -> float:
+        """Lower the levels that are flat beside all else, and whose rounding would drown it."""
+        operator, levels = self.operator, self.scaling.levels
+        weights = w * (self.observed_scale * operator.null[self.observed]) ** 2
+        seen = np.bincount(operator.topology.components[self.observed], weights, len(levels))
+        flat = levels * seen > _FLAT
+        if not flat.any() or len(levels) == self.n:
+            return 0.0
+        rest = self.scaling.g(np.array([operator.slowest]))[0]
+        before = levels[flat]
+        levels[flat] = np.minimum(before, np.maximum(_FLAT / seen[flat], 1e5 * rest))
+        return float(np.log(before / levels[flat]).sum())
 
     def dtype_for(self, accuracy: float) -> type:
         """Single precision, where it is quicker and its rounding is within this accuracy."""
-        level = self.scaling.levels[self.operator.topology.sizes.argmax()]
+        level = self.scaling.levels.max()
         return (
             np.float32 if _SINGLE * max(self._peak, level / 100) < accuracy * self._unit else float
         )

@@ -6,8 +6,8 @@ import numpy as np
 
 from graphfield.arrays import Array
 from graphfield.engines.covariance import Covariance
+from graphfield.engines.guide import Guide
 from graphfield.engines.kriging import DRAWS, ROUGH, Kriging
-from graphfield.engines.low_rank import LowRank
 from graphfield.linalg.blocks import add_rows, by_blocks, empty_block, scale_rows, width
 from graphfield.linalg.cg import Solution, conjugate_gradients
 
@@ -21,7 +21,7 @@ class Iterative(Kriging):
     sd_error = (2 * DRAWS) ** -0.5
 
     def __init__(
-        self, covariance: Covariance, w: Array, columns: Array, seed: int, guide: LowRank
+        self, covariance: Covariance, w: Array, columns: Array, seed: int, guide: Guide
     ) -> None:
         super().__init__(covariance, w, seed)
         m, self.dtype = len(w), covariance.dtype_for(0.01)
@@ -69,7 +69,9 @@ class Iterative(Kriging):
         if not rough:
             return self._run(columns).x
         # The data fix about logdet / 3 degrees of freedom, and a draw may be off by 4% of those.
-        leftover = np.clip(self.logdet / 3 / len(columns), _MISFIT, 1) / 25
+        leftover = (
+            np.clip((self.logdet - self._covariance.spared) / 3 / len(columns), _MISFIT, 1) / 25
+        )
         product = partial(self._product, accuracy=ROUGH)
         return conjugate_gradients(product, self._guide.precondition, columns, 0.01, leftover).x
 

@@ -6,6 +6,7 @@ from graphfield.arrays import Array, Indices
 from graphfield.engines.block import Block
 from graphfield.engines.costs import COMPILED, FLOP, LINE, block_seconds
 from graphfield.engines.covariance import Covariance
+from graphfield.engines.guide import Guide
 from graphfield.engines.iterative import Iterative
 from graphfield.engines.kriging import DRAWS
 from graphfield.engines.low_rank import LowRank
@@ -23,9 +24,9 @@ _ITERATIONS = 30
 class Matrixfree:
     """Conditions through any operator, in the way that suits the number of observations."""
 
-    def __init__(self, operator: Operator, seed: int) -> None:
+    def __init__(self, operator: Operator, seed: int, few: int) -> None:
         self._operator, self._seed = operator, seed
-        self._subspace = None if len(operator.observed) <= FEW else Subspace(operator, 0.05)
+        self._subspace = None if len(operator.observed) <= few else Subspace(operator, 0.05)
 
     def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
         """As `Engine.condition`."""
@@ -34,7 +35,9 @@ class Matrixfree:
             return Block(covariance, w, columns, self._seed)
         whole = self._subspace.grow_for(covariance)
         low_rank = LowRank(self._subspace, covariance, w, columns)
-        return low_rank if whole else Iterative(covariance, w, columns, self._seed, low_rank)
+        if whole:
+            return low_rank
+        return Iterative(covariance, w, columns, self._seed, Guide(low_rank, covariance, w))
 
 
 class KrylovEngine(Matrixfree):
@@ -66,4 +69,4 @@ class KrylovEngine(Matrixfree):
             diagonal = product * DIAGONAL_PROBES[precise] / 16 / 3
             self.setup += diagonal
             self.seconds += diagonal / 2 * self.stochastic
-        super().__init__(operator, seed)
+        super().__init__(operator, seed, FEW)

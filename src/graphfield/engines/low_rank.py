@@ -21,12 +21,13 @@ class LowRank:
     ) -> None:
         scaling, self._covariance = covariance.scaling, covariance
         self._vectors, self._observed = subspace.vectors, subspace.observed
+        self.components = subspace.components
         variances = np.append(scaling.levels[subspace.components], scaling.g(subspace.values))
         self._sd, self._w, self._columns = np.sqrt(variances)[:, None], w, columns
         self._weight = (np.sqrt(w) * covariance.observed_scale)[:, None]
         inner = self._sd * subspace.gram(self._weight[:, 0] ** 2) * self._sd.T
         self._factor = np.linalg.cholesky(np.eye(len(inner)) + inner)
-        self.logdet = float(2 * np.log(self._factor.diagonal()).sum())
+        self.logdet = covariance.spared + float(2 * np.log(self._factor.diagonal()).sum())
 
     def colour(self, noise: Array, rng: np.random.Generator) -> Array:
         """Turn white noise at the observed nodes into columns with the covariance I + D K D."""

@@ -18,8 +18,11 @@ from graphfield.operators.resolvent import ResolventOperator, whole_power
 from graphfield.priors.kernel import Kernel
 
 _CONDITION = {True: 1e10, False: 1e13}
-"""The largest condition number, for a precise answer and for a search. The error that it brings
+"""The largest condition number, for an exact answer and for any other. The error that it brings
 is about 1e-17 times as much."""
+
+_EXACT = 4 * FEW
+"""Up to this many observations, a precise answer has their own covariance to fall back on."""
 
 
 class SparseEngine:
@@ -57,8 +60,9 @@ class SparseEngine:
 
     def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:
         if self._direct and self._operator.topology.shared(analyse, self._power):
+            limit = _CONDITION[self._precise and len(w) <= _EXACT]
             try:
-                return Precision(kernel, self._operator, w, columns, _CONDITION[self._precise])
+                return Precision(kernel, self._operator, w, columns, limit)
             except np.linalg.LinAlgError:
                 # A search over a high power's parameters stays where it is well conditioned.
                 if self._power > 2 and len(w) > FEW and not self._precise:
@@ -71,4 +75,4 @@ class SparseEngine:
 
     @cached_property
     def _matrixfree(self) -> Matrixfree:
-        return Matrixfree(self._operator, self._seed)
+        return Matrixfree(self._operator, self._seed, _EXACT if self._precise else FEW)

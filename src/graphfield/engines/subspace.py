@@ -10,7 +10,7 @@ from graphfield.linalg import tall
 from graphfield.operators.base import Operator
 
 _LEVELS = 16
-"""Only the largest components' levels are kept."""
+"""The vectors are confined to so many *major* components."""
 
 _FIRST = 32
 
@@ -82,7 +82,9 @@ class Subspace:
         if len(values) <= max(len(self.values), 1):
             return False
         self.values = values
-        self._keep(np.hstack([self.vectors[:, : len(self.components)], vectors]))
+        vectors = np.hstack([self.vectors[:, : len(self.components)], vectors])
+        vectors[~np.isin(self._operator.topology.components, self.components)] = 0
+        self._keep(vectors)
         return True
 
     def _keep(self, vectors: Array) -> None:

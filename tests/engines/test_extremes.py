@@ -103,7 +103,7 @@ def test_thousands_of_components(engine):
     sd, allowed = np.sqrt(covariance.diagonal()), 1e-6 if engine == "sparse" else 0.1
     assert np.abs((found.mean.reshape(copies, -1) - mean) / sd).max() < allowed
     assert np.quantile(np.abs(found.sd.reshape(copies, -1) / sd - 1), 0.99) < allowed
-    assert found.log_evidence == pytest.approx(copies * evidence, rel=allowed / 10)
+    assert found.log_evidence == pytest.approx(copies * evidence, rel=allowed / 20)
 
 
 @pytest.mark.parametrize(("engine", "count"), [("dense", 300), ("krylov", 300), ("krylov", 1_100)])

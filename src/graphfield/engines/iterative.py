@@ -49,7 +49,7 @@ class Iterative(Kriging):
         self.gram: Array = (gram + gram.T) / 2
         missed = (found.residual - residual)[:, count:]
         estimates = found.log_quadratures[count:]
-        estimates += np.einsum("ij,ij->j", missed, guide.precondition(noise))
+        estimates += np.einsum("ij,ij->j", missed, by_blocks(guide.precondition, noise))
         self.logdet = guide.logdet + float(estimates.mean())
         self.logdet_error = float(estimates.std(ddof=1) / np.sqrt(probes))
         self._data, self._solved = self._root * columns, x[:, :count] @ back
@@ -68,9 +68,9 @@ class Iterative(Kriging):
     def _inverse(self, columns: Array, rough: bool) -> Array:
         if not rough:
             return self._run(columns).x
-        # The data fix about logdet / 3 degrees of freedom, and a draw may be off by 4% of those.
+        # The data fix about logdet / 3 degrees of freedom, and a draw may be off by 2% of those.
         leftover = (
-            np.clip((self.logdet - self._covariance.spared) / 3 / len(columns), _MISFIT, 1) / 25
+            np.clip((self.logdet - self._covariance.spared) / 3 / len(columns), _MISFIT, 1) / 50
         )
         product = partial(self._product, accuracy=ROUGH)
         return conjugate_gradients(product, self._guide.precondition, columns, 0.01, leftover).x

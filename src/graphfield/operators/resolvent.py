@@ -1,15 +1,21 @@
 """Whole powers of the resolvent (a + bL)⁻¹, from sparse factors of the first power alone."""
 
+from functools import partial
+
 import numpy as np
 
 from graphfield.arrays import Array, Indices
 from graphfield.graph.topology import LaplacianKind, Topology
+from graphfield.linalg.blocks import by_blocks
 from graphfield.operators.base import FEW, Recent
 from graphfield.operators.grounded import Grounded
 from graphfield.operators.ladder import Ladder, precise_ladder, search_ladder
 from graphfield.operators.modes import SparseOperator
 from graphfield.operators.pattern import MAX_POWER, Pattern
 from graphfield.priors.spectra import Resolvent, Spectrum
+
+_LARGE = 10_000
+"""From so many nodes, columns are taken a block at a time, which then stays in the cache."""
 
 
 def whole_power(g: Spectrum | None) -> int:
@@ -65,6 +71,13 @@ class ResolventOperator(SparseOperator):
     def block(self, g: Spectrum, tolerance: float = 0.0) -> Array:
         compute = super().block
         return self._blocks.get(g, lambda: compute(g))
+
+    def apply(self, g: Spectrum, levels: Array, columns: Array, tolerance: float) -> Array:
+        whole, n = partial(super().apply, g, levels, tolerance=tolerance), self.topology.n
+        if n < _LARGE:
+            return whole(columns)
+        self._factor(g)  # on all cores, before they take a block each
+        return by_blocks(whole, columns, None if len(columns) == n else self.observed, n)
 
     def draw(
         self, g: Spectrum, levels: Array, noise: Array, tolerance: float, rng: np.random.Generator

@@ -18,6 +18,7 @@ from graphfield.priors.spectra import stretched
 _CELLS = 2_000
 _SMALLEST_CELL, _LARGEST_CELL = 8, 150
 _PATCHES = 4
+_CLUSTER = 20
 
 _MOST_CUT = 0.62
 """Cells that cut a larger share of the edges are no neighbourhoods: the graph is an expander."""
@@ -65,15 +66,15 @@ def coarsen(topology: Topology) -> Coarse | None:
 
 def patches(problem: Problem, size: int) -> Problem:
     """The subgraph of about so many nodes around a few observed ones, with its rows."""
-    nodes = np.sort(_nearest(problem, np.arange(problem.topology.n), size))
+    nodes = np.sort(_nearest(problem, np.arange(problem.topology.n), size, _PATCHES))
     image = np.full(problem.topology.n, -1)
     image[nodes] = np.arange(len(nodes))
     return problem.moved(problem.topology.induced(nodes), image)
 
 
-def cluster(problem: Problem, size: int) -> Problem:
-    """The whole graph, with the rows of only so many nodes, which lie close together."""
-    nodes = _nearest(problem, problem.observed, size)
+def clusters(problem: Problem, size: int) -> Problem:
+    """The whole graph, with the rows of only so many nodes, in small clusters."""
+    nodes = _nearest(problem, problem.observed, size, size // _CLUSTER + 1)
     image = np.full(problem.topology.n, -1)
     image[nodes] = nodes
     return problem.moved(problem.topology, image)
@@ -88,14 +89,24 @@ def neighbour_score(problem: Problem, residuals: Array) -> float:
     return float(values @ (adjacency @ values) / np.sqrt(variance)) if variance else 0.0
 
 
-def _nearest(problem: Problem, eligible: Indices, size: int) -> Indices:
-    """Those closest to a few observed nodes, or to more where components are small."""
-    order, count = np.random.default_rng(0).permutation(problem.observed), _PATCHES
+def _nearest(problem: Problem, eligible: Indices, size: int, count: int) -> Indices:
+    """Those closest to so many observed nodes, or to more where components are small.
+
+    The centres take turns, so that one beside a hub does not take all.
+    """
+    order = np.random.default_rng(0).permutation(problem.observed)
     while True:
-        hops = csgraph.dijkstra(
-            problem.topology.adjacency, indices=order[:count], unweighted=True, min_only=True
-        )[eligible]
-        reached = int(np.isfinite(hops).sum())
-        if reached >= size or count >= len(order):
-            return eligible[np.argsort(hops, kind="stable")[: min(size, reached)]]
+        hops, _, centres = csgraph.dijkstra(
+            problem.topology.adjacency,
+            indices=order[:count],
+            return_predecessors=True,
+            unweighted=True,
+            min_only=True,
+        )
+        reached = eligible[centres[eligible] >= 0]
+        if len(reached) >= size or count >= len(order):
+            break
         count *= 4
+    reached = reached[np.lexsort((hops[reached], centres[reached]))]
+    turn = np.arange(len(reached)) - np.searchsorted(centres[reached], centres[reached])
+    return reached[np.argsort(turn, kind="stable")[:size]]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from graphfield.errors import ConvergenceError
-from graphfield.inference.candidates import Candidate, fitted, surface_for, usual
+from graphfield.inference.candidates import Candidate, fitted, power_of, surface_for, usual
 from graphfield.inference.search import climb
 from graphfield.priors.base import Prior
 
@@ -74,6 +74,10 @@ class _Walk:
         start, precision, trusted = surface.start, None, False
         if like.surface.hyperpriors.keys() == surface.hyperpriors.keys():
             start, precision = start + like.mode.point.u - like.surface.start, like.mode.precision
+            if "lengthscale" in surface.hyperpriors:
+                # A smoother prior gives the same correlations at a shorter lengthscale.
+                old, new = (power_of(s.prior, s.context.setting) for s in (like.surface, surface))
+                start[0] -= 0.9 * math.log(new / old) if old and new else 0.0
             # Tempered weights forgive the error of a borrowed curvature.
             trusted = "amplitude" in surface.hyperpriors and like.cooling < 0.5
         floor = self.best.mode.point.log_density + price - self.best.toll - 2 * self._margin

@@ -22,7 +22,7 @@ _WIDEST = 2.5
 _RADIUS = 1.5
 _LONGEST_DIFFERENCE = 0.3
 _HOPE = 4
-"""A climb may yet gain this many times as much as its last step."""
+"""A climb may yet gain this many times as much as a step that went as foreseen."""
 
 _QUICK = 0.03
 _LEAPS = np.array([0.15, 0.3, 0.5, 0.75, 1.1, 1.6, 2.3, 3.2, 4.2, 5.4, 7, 9])
@@ -53,7 +53,7 @@ def climb(
     u: Array,
     precision: Array | None = None,
     trusted: bool = False,
-    tolerance: float = 0.2,
+    tolerance: float | None = None,
     floor: float = -math.inf,
 ) -> Mode:
     """Step uphill until less than `tolerance` nats seem to be left, or `floor` seems out of reach.
@@ -61,6 +61,7 @@ def climb(
     The `precision` of a like surface sets the first differences. If it is `trusted`, it spares the
     second differences for as long as it predicts well.
     """
+    tolerance = tolerance or (0.2 if surface.seconds < _QUICK else 1.0)
     mode = _ascend(surface, u, precision, trusted, tolerance, floor)
     while (start := _rival(surface, mode, trusted)) is not None and surface.point(start):
         found = _ascend(surface, start, None, False, tolerance, floor)
@@ -125,10 +126,11 @@ def _ascend(
         if gained > -tolerance / 2:
             u = u + step
         at_edge = np.linalg.norm(step) > 0.99 * radius and gained > 0.5 * promised
-        left = min(promised, _left(float(slope @ step), gained)) if trusted else promised
+        left = min(5 * promised, _left(float(slope @ step), gained)) if trusted else promised
         if (left < tolerance and not at_edge) or (gained <= 0 and not trusted):
             break
-        if steps and here + _HOPE * max(gained, min(promised, 5.0)) < floor:
+        foreseen = not at_edge and abs(gained - promised) < promised / 2
+        if steps and foreseen and here + _HOPE * max(gained, promised) < floor:
             break
         trusted = trusted and gained > 0 and steps < _TRUSTED_STEPS
         radius = min(2 * radius, 2 * _RADIUS) if at_edge else radius

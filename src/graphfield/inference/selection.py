@@ -109,7 +109,9 @@ def _on_pilot(
 
     coarse, quick = problem.topology.shared(pilots.coarsen), base.seconds < _QUICK
     if coarse is None:
-        return None if m <= _FEW or quick else run(start(context.on(pilots.cluster(problem, _FEW))))
+        if quick or m <= _FEW:
+            return None
+        return run(start(context.on(pilots.clusters(problem, _FEW))))
     merged = problem.moved(coarse.topology, coarse.cell)
     first = start(context.on(merged, choice=choice, adapt=coarse.adapt))
     rows, sites = first.surface.linear(first.mode.point).at_rows(), first.mode.point.component.sites

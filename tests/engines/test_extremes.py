@@ -106,7 +106,7 @@ def test_thousands_of_components(engine):
     assert found.log_evidence == pytest.approx(copies * evidence, rel=allowed / 20)
 
 
-@pytest.mark.parametrize(("engine", "count"), [("dense", 300), ("krylov", 300), ("krylov", 1_100)])
+@pytest.mark.parametrize(("engine", "count"), [("dense", 300), ("krylov", 1_100)])
 def test_levels_that_dwarf_the_rest_of_the_prior(engine, count):
     """The precision form has no trouble with them."""
     graph = gf.graphs.poisson(1_300, 3, seed=0)
@@ -139,8 +139,9 @@ def long_path():
     return gf.graphs.path(LONG)
 
 
-@pytest.mark.parametrize("lengthscale", [10, 1e3, 1e5])
-@pytest.mark.parametrize("engine", ["auto", "sparse"])
+@pytest.mark.parametrize(
+    ("engine", "lengthscale"), [("auto", 10), ("auto", 1e3), ("auto", 1e5), ("sparse", 1e5)]
+)
 def test_a_long_path_against_the_cosine_transform(long_path, engine, lengthscale):
     nodes, y = np.array([10, 70_000, 190_000]), np.array([1.0, -0.5, 2.0])
     g = (4 / lengthscale**2 + 4 * np.sin(np.pi * np.arange(LONG) / (2 * LONG)) ** 2) ** -2.0

@@ -26,7 +26,8 @@ class Guide:
         """Turn white noise at the observed nodes into columns with the covariance P."""
         signs = rng.choice([-1.0, 1.0], (len(self._levels), noise.shape[1]))
         amounts = np.sqrt(self._levels)[:, None] * signs
-        return self._low_rank.colour(noise, rng) + self._loading[:, None] * amounts[self._parts]
+        minor = self._loading[:, None] * amounts[self._parts]
+        return np.asarray(self._low_rank.colour(noise, rng) + minor)
 
     def precondition(self, block: Array) -> Array:
         """P⁻¹ times a block."""

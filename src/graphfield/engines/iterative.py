@@ -43,7 +43,7 @@ class Iterative(Kriging):
         # One precise product removes the first-order error of all the quick ones. Its own rounding
         # averages out over the observations.
         x = found.x.astype(float)
-        narrowed = x.astype(covariance.dtype_for(0.01 / np.sqrt(m)))
+        narrowed: Array = x.astype(covariance.dtype_for(0.01 / np.sqrt(m)))
         residual = b - by_blocks(partial(self._product, accuracy=0.1 / m), narrowed)
         gram = back.T @ (data.T @ x[:, :count] + x[:, :count].T @ residual[:, :count]) @ back
         self.gram: Array = (gram + gram.T) / 2

@@ -78,11 +78,11 @@ def series(
         coefficients, largest = _interpolant(function, basis, size)
         tolerance = max(min(absolute, relative * largest), 1e-13 * largest)
         magnitudes = np.abs(coefficients) * (np.abs(coefficients) > 1e-15 * largest)
-        length = np.count_nonzero(np.cumsum(magnitudes[::-1]) > tolerance)
+        length = int(np.sum(np.cumsum(magnitudes[::-1]) > tolerance))
         if length > _LONG:
             # Beside a kink the error fades slowly, but on so short a stretch that it hardly counts.
             squares = np.cumsum(magnitudes[::-1] ** 2)
-            enough = np.count_nonzero(squares > min(tolerance, 1e-3 * largest) ** 2)
+            enough = int(np.sum(squares > min(tolerance, 1e-3 * largest) ** 2))
             length = min(length, max(2 * enough, _LONG))
         if length > longest:
             return None

@@ -114,7 +114,7 @@ def read_matrix_market(data: bytes, weight: str | None) -> Parts:
                 f"The header promises {entries:,} entries, more than the file can hold. "
                 "Check that it is complete."
             )
-        matrix = mmread(BytesIO(data))
+        matrix = mmread(BytesIO(data), spmatrix=False)
     if not sparse.issparse(matrix) or rows != columns or matrix.dtype.kind == "c":
         return from_matrix(matrix, weight)
     check_matrix_weight(weight)

@@ -104,7 +104,7 @@ def test_the_command_line_uses_a_scheduler(cluster, table, tmp_path, monkeypatch
     fit = "fit ring.npy nodes.csv --all-targets --prior besag --inference empirical"
     before = cluster.scheduler.n_tasks
     for options in "--out here.csv", f"--out there.csv --scheduler {cluster.scheduler_address}":
-        with pytest.raises(SystemExit, match="0"):
+        with pytest.raises(SystemExit, match=r"^0$"):
             main(f"{fit} {options}".split())
     assert cluster.scheduler.n_tasks > before
     assert Path("there.csv").read_text() == Path("here.csv").read_text()

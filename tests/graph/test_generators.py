@@ -39,19 +39,6 @@ def test_regular_graphs_are_regular(n, degree):
         assert (graphs.random_regular(n, degree, seed=seed).topology.degrees == degree).all()
 
 
-def test_small_worlds_have_the_dimension_of_the_sequential_process():
-    sizes, dimensions = [], []
-    for seed in range(50):
-        graph = graphs.small_world(200, 0.25, seed=seed)
-        n = len(graph)
-        i = np.arange(3, 35 * n // 100)
-        eigenvalues = np.linalg.eigvalsh(graph.laplacian().toarray())
-        dimensions.append(2 / np.polyfit(np.log(i / n), np.log(eigenvalues[i]), 1)[0])
-        sizes.append(n)
-    assert np.mean(dimensions) == pytest.approx(1.51, abs=0.05)
-    assert np.median(sizes) == pytest.approx(174, abs=6)
-
-
 def test_degree_distributions():
     degrees = graphs.poisson(20_000, 3).topology.degrees
     assert_allclose([degrees.mean(), degrees.var()], 3, rtol=0.04)

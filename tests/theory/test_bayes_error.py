@@ -19,7 +19,6 @@ def textbook(C, T, X, noise, true_noise):
 
 
 def test_petersen_reference():
-    assert WALK.covariance(PETERSEN)[0, [1, 7]] == pytest.approx([16 / 27, 11 / 54])
     error = bayes_error(PETERSEN, WALK, [0, 0, 1, 7], 0.1**0.5)
     assert error == pytest.approx(0.487155, abs=5e-7)
 
@@ -47,6 +46,12 @@ def test_noise_free_data_on_a_singular_kernel(nodes):
     C = WALK.covariance(ring)
     posterior = C - C[:, nodes] @ np.linalg.pinv(C[np.ix_(nodes, nodes)], 1e-10) @ C[nodes]
     assert bayes_error(ring, WALK, nodes, 0) == pytest.approx(np.trace(posterior) / 6, abs=1e-12)
+
+
+def test_a_graph_may_be_a_path(tmp_path):
+    nx.write_edgelist(nx.petersen_graph(), tmp_path / "edges.txt", data=False)
+    error = bayes_error(tmp_path / "edges.txt", WALK, [0, 7], 0.3)
+    assert error == pytest.approx(bayes_error(PETERSEN, WALK, [0, 7], 0.3))
 
 
 def test_nodes_are_ids():

@@ -34,6 +34,7 @@ REFUSALS = {
     "noise_sd must be a single number": lambda: curve(noise_sd=[1, 2]),
     "'eigenvalue' or 'cavity'": lambda: curve(method="exact"),
     "replicates must be a whole number >= 2": lambda: curve(replicates=1),
+    "n_jobs must be": lambda: curve(n_jobs="all"),
     "size= is for an Ensemble": lambda: curve(size=100),
     "must come from gf.priors": lambda: curve(prior="auto"),
     "fix p": lambda: curve(prior=RandomWalk(2, None, 1)),

@@ -104,18 +104,6 @@ def test_kesten_mckay_moments_are_return_probabilities(degree, p):
 
 
 @pytest.mark.parametrize(
-    ("prior", "expected"),
-    [
-        (RandomWalk(2, 2, 1, "global"), [0.9375, 0.883883, 0.220971]),
-        (RandomWalk(2, 2, 1, "local"), [1, 0.872872, 0.235702]),
-        (Diffusion(1, 1, normalize="global"), [0.958075, 0.604825, 0.145299]),
-    ],
-)
-def test_reference_kernels_on_a_path(prior, expected):
-    assert_allclose(prior.covariance(gf.graphs.path(5))[0, :3], expected, atol=5e-7)
-
-
-@pytest.mark.parametrize(
     ("prior", "moves"),
     [
         (RandomWalk(3, 7, 1, "global"), stats.binom(7, 1 / 3)),

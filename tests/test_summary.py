@@ -77,3 +77,14 @@ def test_classes(labels, counts):
 def test_a_large_origin_hides_no_digits():
     text = said(gf.graphs.path(3), 1e6 + np.array([0.1, 0.5, 1.4]), prior=FIXED, noise_sd=0.1)
     assert "from 1,000,000.1 to 1,000,001.4" in text
+
+
+def test_a_code_for_a_missing_value_is_named_first():
+    y = np.where(np.arange(80) == 7, -999, FIELD + 0.3 * NOISE)
+    assert said(GRAPH, y).startswith("Warning Most of the error comes from 1 observation")
+    assert "at node 7" in said(GRAPH, y)
+
+
+def test_a_mean_rate_above_its_interval_is_explained():
+    counts = np.tile([0, 0, 200, np.nan, 0, 150], 10)
+    assert "mean lies above its interval" in said(gf.graphs.path(60), counts, likelihood="poisson")

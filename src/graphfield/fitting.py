@@ -30,6 +30,9 @@ from graphfield.progress import reporter
 
 _METHODS = ("auto", "hierarchical", "empirical", "mcmc")
 
+_SEARCH = 60
+"""About how many evaluations a search for hyperparameters takes."""
+
 
 def fit(
     graph: Any,
@@ -102,7 +105,7 @@ def fit(
 
     searched = len(variants) > 1 or variants[0].hyperpriors(setting)
     searched = searched or problem.likelihood.hyperpriors(problem.spread)
-    evaluations = 60 if searched else 10 if isinstance(problem.likelihood, Linked) else 1
+    evaluations = _SEARCH if searched else 10 if isinstance(problem.likelihood, Linked) else 1
     choice, empirical = Chooser(engine, evaluations, int(seed)), inference == "empirical"
     tables = chosen is None and inference == "auto" and engine in ("auto", "dense")
     tables = tables and len(graph) <= MOST_NODES and tabulated.suits(problem)
@@ -114,7 +117,9 @@ def fit(
         elif inference == "mcmc":
             result = infer_exactly(watched, priors, Chooser("dense"), int(seed))
         else:
-            result = infer(watched, priors, Chooser("auto", 60, int(seed)), inference != "auto")
+            result = infer(
+                watched, priors, Chooser("auto", _SEARCH, int(seed)), inference != "auto"
+            )
     evidence = tabulated.tabulated_baseline if tables else baseline_evidence
     baseline = partial(evidence, context, Independent(amplitude))
     return Posterior(data, result, choice, baseline)

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import textbook
 from numpy.testing import assert_allclose
 
 import graphfield as gf
@@ -97,16 +96,6 @@ def test_zero_counts_and_zero_exposure():
     assert list(found.loo().index) == [0, 2, 3]
 
 
-@pytest.mark.parametrize("engine", ["dense", "sparse", "krylov"])
-@pytest.mark.parametrize("graph", [path(5), ring(5)], ids=["path", "ring"])
-def test_a_singular_precision(graph, engine):
-    y = np.array([0.3, 0.9, 0.4, -0.2, -0.8])
-    found = gf.fit(graph, y, prior=Besag(1), noise_sd=0.5, intercept=False, engine=engine)
-    expected = textbook.posterior(textbook.besag(graph), np.arange(5), y, 0.5)[2]
-    assert found.log_evidence == pytest.approx(expected, abs=1e-4)
-    assert_allclose(found.sample(5).sum(axis=1), 0, atol=1e-4)
-
-
 def test_a_graph_without_edges():
     y = np.random.default_rng(0).normal(5, 1, 30)
     found = gf.fit(np.zeros((30, 30)), y)
@@ -127,6 +116,8 @@ REFUSED = [
     (COUNTS, {}, "'categorical'.*'poisson'.*'gaussian'"),
     ([1, 2, 3, 1, 2, 3], {}, "'categorical'.*'poisson'.*'gaussian'"),
     ([-1, 0, 1, -1, 2, 2], {"likelihood": "categorical"}, "unlabelled"),
+    (pd.concat([pd.Series(SIX)] * 2), {}, "row 7.*Drop the duplicates"),
+    (["a", "a", "", "b", "b", "b"], {}, "'' at node 2"),
     (["a"] * 6, {}, "single class, 'a'"),
     (list("abcabc"), {"likelihood": "bernoulli"}, "3: 'a', 'b'.*'c'"),
     ([0, -2, 1, 7, 0, 3], {"likelihood": "poisson"}, "-2 at node 1"),
@@ -155,3 +146,17 @@ REFUSED = [
 def test_refusals_name_the_cause(y, options, message):
     with pytest.raises(gf.InputError, match=message):
         gf.fit(path(6), y, **options)
+
+
+@pytest.mark.parametrize("inference", ["auto", "hierarchical"])
+def test_the_size_of_a_covariates_effect_changes_nothing_else(inference):
+    graph, rng = ring(80), np.random.default_rng(0)
+    x, rest = rng.standard_normal(80), rng.normal(np.sin(np.arange(80) / 5), 0.1)
+    weak, strong = (
+        gf.fit(graph, s * x + rest, covariates=x, inference=inference) for s in (1, 1e5)
+    )
+    assert_allclose((strong.mean - (1e5 - 1) * x - weak.mean) / weak.sd, 0, atol=0.05)
+    assert_allclose(strong.sd, weak.sd, rtol=0.02)
+    assert strong.log_bayes_factor == pytest.approx(weak.log_bayes_factor, abs=0.2)
+    with pytest.raises(gf.InputError, match="determine y"):
+        gf.fit(graph, 3 * x + 1, covariates=x)

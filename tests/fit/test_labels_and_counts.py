@@ -160,3 +160,16 @@ def test_a_component_without_labels_gets_the_shares():
 def test_the_negative_binomial_density_falls_far_from_the_count():
     density = NegativeBinomial(0.5).log_density(np.array(3.0), np.array(1.0), np.array([400, 500]))
     assert density[1] - density[0] == pytest.approx(-4 * 100)
+
+
+def test_a_class_between_two_others_along_a_covariate():
+    x = np.random.default_rng(0).standard_normal(400)
+    truth = pd.Series(np.array(list("abc"))[np.digitize(x, [-0.43, 0.43])])
+    frame = gf.fit(gf.graphs.grid(20, 20), truth[::2], covariates=x).to_frame()
+    assert np.mean(frame["label"][1::2] == truth[1::2]) > 0.9
+
+
+def test_many_labels_at_a_node_give_their_shares():
+    labels = np.repeat(list("abcabc"), [1400, 400, 200, 200, 600, 1200])
+    frame = gf.fit(gf.graphs.path(6), pd.Series(labels, np.repeat([0, 5], 2000))).to_frame()
+    assert_allclose(frame.iloc[[0, 5], 1:], [[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]], atol=0.015)

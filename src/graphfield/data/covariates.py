@@ -135,7 +135,9 @@ def _check_rank(
         return
     triangle = np.zeros((len(names), len(names)))
     triangle[: len(centred)] = np.linalg.qr(centred / spread / np.sqrt(len(centred)), mode="r")
-    for at in np.flatnonzero(np.abs(triangle.diagonal()) < _COLLINEAR)[:1]:
+    dependent = np.abs(triangle.diagonal()) < _COLLINEAR
+    if dependent.any():
+        at = int(dependent.argmax())
         weights = np.linalg.solve(triangle[:at, :at], triangle[:at, at])
         others = [shown(names[i]) for i in np.flatnonzero(np.abs(weights) > 1e-5)]
         constant = shift[at] / spread[at] - weights @ (shift[:at] / spread[:at])

@@ -1,5 +1,6 @@
 """One fit's data: the arrays that inference takes, and what turns its results back."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +22,11 @@ from graphfield.likelihoods import Gaussian, Linked
 _RENUMBER = 20_000
 """From this size on, sparse kernels are quicker with neighbours close together in memory."""
 
-_WIDTH = {True: 2.5, False: 100.0}
+_FEWEST_RESIDUALS = 5
+_EXACT = 3e-7
+"""Residuals below this share of y drown in the rounding of its sum of squares."""
+
+_LINKED_WIDTH, _WIDTH = 2.5, 100.0
 """The prior sd of a standardised coefficient: under a link, and in spreads of y without one."""
 
 
@@ -70,8 +75,11 @@ def assemble(
         spread = _spread(target, centre, amplitude)
     elif isinstance(likelihood, Linked) and intercept:
         centre = likelihood.guess(y.sum(axis=0), size.sum(keepdims=True))[0]
-    width = _WIDTH[isinstance(likelihood, Linked)] * spread
+    width = _LINKED_WIDTH if isinstance(likelihood, Linked) else _WIDTH * spread
     encoding, design, node_design = read_covariates(target.rows, covariates, intercept, width)
+
+    if type(likelihood) is Gaussian and encoding.levels:
+        spread = _unexplained(target, y - centre, design, spread, amplitude)
 
     order, topology = graph.topology.shared(numbering)
     rank = np.empty_like(order)
@@ -86,7 +94,7 @@ def _spread(target: Target, centre: Array, amplitude: Any) -> float:
     """The size of y about its centre, or of the noise or the field where that is known larger."""
     y, likelihood = target.y, target.likelihood
     assert isinstance(likelihood, Gaussian)
-    known = [float(value) for value in (likelihood.noise_sd, amplitude) if is_number(value)]
+    known = _known_sizes(likelihood, amplitude)
     if not len(y):
         return max(known, default=1.0)
     largest = float(np.abs(y).max())
@@ -98,3 +106,25 @@ def _spread(target: Target, centre: Array, amplitude: Any) -> float:
             "observations that differ, or supply noise_sd and a prior with an amplitude."
         )
     return max(float(np.sqrt(np.mean((y - centre) ** 2))), *known, 0.0)
+
+
+def _unexplained(
+    target: Target, centred: Array, design: Array, spread: float, amplitude: Any
+) -> float:
+    """The spread that is left to the field and the noise, once the covariates have had their say."""
+    freedom, likelihood = len(design) - design.shape[1], target.likelihood
+    assert isinstance(likelihood, Gaussian)
+    if freedom < _FEWEST_RESIDUALS:
+        return spread
+    residuals = centred - design @ np.linalg.lstsq(design, centred)[0]
+    left = max([math.sqrt(np.sum(residuals**2) / freedom), *_known_sizes(likelihood, amplitude)])
+    if left < _EXACT * spread and not is_number(likelihood.noise_sd):
+        raise InputError(
+            "The covariates determine y all but exactly, so nothing is left to estimate. Drop the "
+            "one that y was computed from, or subtract its effect from y."
+        )
+    return max(left, _EXACT * spread)
+
+
+def _known_sizes(likelihood: Gaussian, amplitude: Any) -> list[float]:
+    return [float(value) for value in (likelihood.noise_sd, amplitude) if is_number(value)]

@@ -11,10 +11,13 @@ from graphfield.arrays import Array
 from graphfield.data.rows import Rows, as_floats
 from graphfield.errors import InputError
 from graphfield.graph.phrases import listed, shown
+from graphfield.hyperpriors import is_number
 from graphfield.likelihoods import Bernoulli, Binomial, Categorical, Gaussian, Likelihood
 from graphfield.limits import MAX_CLASSES
 
+_IMPLIED = {"exposure": "poisson", "trials": "binomial", "noise_sd": "gaussian"}
 _FEW_VALUES = 20
+_FEWEST_COPIES = 3
 _LARGEST_COUNT = 1e12
 
 
@@ -37,7 +40,7 @@ def read_target(rows: Rows, likelihood: Any, exposure: Any, trials: Any, noise_s
     takes = "noise_sd" if type(chosen) is Gaussian else chosen.size_name
     for name in given:
         if name != takes:
-            fits = {"exposure": "poisson", "trials": "binomial", "noise_sd": "gaussian"}[name]
+            fits = _IMPLIED[name]
             raise InputError(
                 f"{name} does not go with the likelihood {chosen}. Leave it out, or use "
                 f"likelihood={fits!r}."
@@ -66,7 +69,7 @@ def _named(likelihood: Any) -> Likelihood:
 def _implied(rows: Rows, given: list[str]) -> str:
     """The name of the likelihood, where the data leave no doubt."""
     if given:
-        return {"exposure": "poisson", "trials": "binomial", "noise_sd": "gaussian"}[given[0]]
+        return _IMPLIED[given[0]]
     values = rows.values.infer_objects()
     if not len(values) or values.dtype.kind in "cmM":
         return "gaussian"
@@ -136,6 +139,8 @@ def _classes(rows: Rows, likelihood: Likelihood) -> Target:
     elif "mixed" in pd.api.types.infer_dtype(values):
         values = values.map(str)
     codes, classes = pd.factorize(values, sort=True)
+    blank = np.array([isinstance(name, str) and not name.strip() for name in classes], bool)
+    rows.refuse(blank[codes], "y", values, "Use None for no label, or give that class a name.")
     if not len(values):
         classes = pd.Index([0, 1])
     if len(classes) < 2:
@@ -172,7 +177,22 @@ def _measurements(rows: Rows, likelihood: Gaussian, y: Array, noise_sd: Any) -> 
         noise_sd = float(np.sqrt(np.mean(size**2))) if len(size) else None
         size = size / (noise_sd or 1)
     known = likelihood if noise_sd is None else replace(likelihood, noise_sd=noise_sd)
+    if not is_number(known.noise_sd):
+        _refuse_copies(rows, y)
     return Target(rows, known, y[:, None], size)
+
+
+def _refuse_copies(rows: Rows, y: Array) -> None:
+    """Repeats that all agree would say that there is no noise at all."""
+    copies = pd.Series(rows.nodes).duplicated().to_numpy()
+    if copies.sum() >= _FEWEST_COPIES and np.ptp(y):
+        first = np.empty(len(rows.ids))
+        first[rows.nodes[~copies]] = y[~copies]
+        rule = (
+            f"It repeats an earlier row exactly, as all {copies.sum():,} repeats of an id do, which "
+            "a join can cause. Drop the duplicates, or give noise_sd if they are real."
+        )
+        rows.refuse(copies & (first[rows.nodes] == y).all(), "y", y, rule)
 
 
 def _counts(rows: Rows, likelihood: Likelihood, y: Array, sizes: pd.Series) -> Target:

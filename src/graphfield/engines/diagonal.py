@@ -87,14 +87,14 @@ class _Modes:
     extended: Array
     """K · vectors at the unobserved nodes."""
     unobserved_variances: Array
-    _tables: dict[int, tuple[Array, Array]] = field(default_factory=dict)
+    _tables: dict[tuple[float, ...], tuple[Array, Array]] = field(default_factory=dict)
 
     def table(self, ratios: tuple[float, ...]) -> tuple[Array, Array]:
         """log det(I + t K) and the eigenvalues of its inverse, for each ratio t."""
-        if (key := hash(ratios)) not in self._tables:
+        if ratios not in self._tables:
             gains = np.outer(ratios, self.values)
-            self._tables[key] = np.log1p(gains).sum(axis=1), 1 / (1 + gains)
-        return self._tables[key]
+            self._tables[ratios] = np.log1p(gains).sum(axis=1), 1 / (1 + gains)
+        return self._tables[ratios]
 
 
 class _Diagonalised:

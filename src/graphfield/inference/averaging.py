@@ -18,7 +18,7 @@ from graphfield.priors.base import Prior
 DRAWS = 4_000
 """Of each hyperparameter."""
 
-_SHARED = ("amplitude", "mixing", "noise_sd", "dispersion")
+SHARED = ("amplitude", "mixing", "noise_sd", "dispersion")
 """These mean the same under every prior. The others are reported for the heaviest alone."""
 
 
@@ -83,6 +83,6 @@ def _pooled(pairs: list[tuple[float, Part]]) -> dict[str, Array]:
     if others and leader.method not in ("fixed", "empirical"):
         rest = [part.draws(math.ceil(weight * DRAWS)) for weight, part in others]
         own = np.linspace(0, DRAWS - 1, round(share * DRAWS)).astype(np.intp)
-        for name in draws.keys() & _SHARED:
+        for name in draws.keys() & SHARED:
             draws[name] = np.concatenate([draws[name][own], *(other[name] for other in rest)])
     return draws

@@ -82,8 +82,8 @@ def _integrate(candidate: Candidate, share: float, always: bool, rank: int) -> P
     elif surface.context.empirical:
         method = "empirical"
         design = Design(design.points, design.weights, mode.point.log_evidence, mode.root, 1.0)
-    elif not always and isinstance(problem.likelihood, Categorical):
-        method = "mode"
+    elif not always and isinstance(problem.likelihood, Categorical) and not surface.ample:
+        method = "mode"  # the probabilities of classes do not use the variances
     draws, allowance = (
         _sampler(surface, design, method),
         share * _SECONDS / surface.variance_seconds,

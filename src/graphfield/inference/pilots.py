@@ -18,7 +18,8 @@ from graphfield.priors.spectra import stretched
 _CELLS = 2_000
 _SMALLEST_CELL, _LARGEST_CELL = 8, 150
 _PATCHES = 4
-_CLUSTER = 20
+_CLUSTER = 16
+_LEAST_CORRELATION = 0.01
 
 _MOST_CUT = 0.62
 """Cells that cut a larger share of the edges are no neighbourhoods: the graph is an expander."""
@@ -80,13 +81,14 @@ def clusters(problem: Problem, size: int) -> Problem:
     return problem.moved(problem.topology, image)
 
 
-def neighbour_score(problem: Problem, residuals: Array) -> float:
-    """Moran's z-score of the rows' residuals: large if neighbours' are alike."""
-    values = np.zeros(problem.topology.n)
-    values[problem.observed] = problem.add_up(residuals)
+def neighbours_alike(problem: Problem, residuals: Array) -> bool:
+    """Whether the residuals of neighbours are correlated, clearly and by enough to matter."""
+    values, seen = np.zeros((2, problem.topology.n))
+    values[problem.observed], seen[problem.observed] = problem.add_up(residuals), 1.0
     adjacency, squares = problem.topology.adjacency, values**2
-    variance = 2 * squares @ (adjacency.power(2) @ squares)
-    return float(values @ (adjacency @ values) / np.sqrt(variance)) if variance else 0.0
+    error = np.sqrt(2 * squares @ (adjacency.power(2) @ squares))  # of Moran's statistic
+    full = squares @ (adjacency @ seen)
+    return bool(values @ (adjacency @ values) > 4 * error + _LEAST_CORRELATION * full)
 
 
 def _nearest(problem: Problem, eligible: Indices, size: int, count: int) -> Indices:
@@ -109,4 +111,4 @@ def _nearest(problem: Problem, eligible: Indices, size: int, count: int) -> Indi
         count *= 4
     reached = reached[np.lexsort((hops[reached], centres[reached]))]
     turn = np.arange(len(reached)) - np.searchsorted(centres[reached], centres[reached])
-    return reached[np.argsort(turn, kind="stable")[:size]]
+    return np.asarray(reached[np.argsort(turn, kind="stable")[:size]])

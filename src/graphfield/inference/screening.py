@@ -64,10 +64,8 @@ class _Walk:
 
     def visit(self, prior: Prior, like: Candidate) -> Candidate | None:
         """Fit a prior, from where a like one ended, unless it is too dear or out of reach."""
-        price = self._toll(prior)
-        if (
-            price > self._margin + self.best.information / 8
-        ):  # more than a prior can be expected to gain
+        price, most_gain = self._toll(prior), self.best.information / 8
+        if price > self._margin + most_gain:
             return None
         like.surface.release()
         surface = surface_for(like.surface.context, prior, like.mode.point.component.sites)

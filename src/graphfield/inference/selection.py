@@ -19,6 +19,7 @@ from graphfield.inference.candidates import (
 from graphfield.inference.screening import screen
 from graphfield.inference.search import climb
 from graphfield.inference.surface import Context, Surface
+from graphfield.likelihoods import Linked
 from graphfield.priors.base import Prior
 
 _SMALL = 6_000
@@ -51,6 +52,13 @@ def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice
     """Weigh the variants of each of the priors."""
     problem, setting = context.problem, context.setting
     families = [prior.variants(setting) for prior in priors]
+    if (
+        len(families) > 1
+        and problem.topology.n > _SMALL
+        and not problem.topology.shared(pilots.coarsen)
+    ):
+        # On an expander, the normalised Laplacian's short spectrum makes its priors the cheapest.
+        families.sort(key=lambda family: family[0].parameters().get("laplacian") != "normalized")
     base = surface_for(context, families[0][usual(families[0], setting)])
 
     def toll_per_row(prior: Prior) -> float:
@@ -67,21 +75,16 @@ def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice
     return Selection([_at_full_size(candidate, base) for candidate in kept], dropped)
 
 
-def _ample(surface: Surface) -> bool:
-    """Whether there is time for every prior that would get some weight."""
-    return surface.point_seconds < 0.05 and surface.variance_seconds < 0.1
-
-
 def _margin(first: Candidate) -> float:
     """How far behind a prior may be and still have its relatives tried."""
-    return 2.0 / (first.cooling if _ample(first.surface) else 1.0)
+    return 2.0 / (first.cooling if first.surface.ample else 1.0)
 
 
 def _worthwhile(found: list[Candidate], base: Surface) -> list[Candidate]:
     """Those with weight enough to repay their time."""
     if found[0].surface.problem.rows < base.problem.rows:
         return found[:1]  # all rows would widen any gap that part of them shows
-    if _ample(base):
+    if base.ample:
         least = math.log(0.1) / found[0].cooling
         return [c for c in found if c.score - found[0].score > least]
     return [c for c in found if c.score - found[0].score > math.log(0.2)][:3]
@@ -111,13 +114,13 @@ def _on_pilot(
     if coarse is None:
         if quick or m <= _FEW:
             return None
-        return run(start(context.on(pilots.clusters(problem, _FEW))))
+        return run(start(context.on(pilots.clusters(problem, _FEW // 2))))
     merged = problem.moved(coarse.topology, coarse.cell)
     first = start(context.on(merged, choice=choice, adapt=coarse.adapt))
     rows, sites = first.surface.linear(first.mode.point).at_rows(), first.mode.point.component.sites
     freedom = first.surface.moments(first.mode.point).freedom
     residuals = sites.w * (sites.target - rows.mean)[:, 0]
-    smooth = freedom < coarse.topology.n / 3 and pilots.neighbour_score(problem, residuals) < 4
+    smooth = freedom < coarse.topology.n / 3 and not pilots.neighbours_alike(problem, residuals)
     if smooth and freedom < 0.05 * problem.rows:
         # The field is known so well that the noise is all but the whole error of a prediction.
         highest = max(power_of(base.prior, context.setting), 2)
@@ -134,8 +137,8 @@ def _at_full_size(candidate: Candidate, base: Surface) -> Candidate:
     pilot, mode = candidate.surface, candidate.mode
     if pilot.problem is base.problem:
         return candidate
-    gaussian = base.sites.target is base.problem.y
-    sites = base.sites if gaussian else mode.point.component.sites
+    linked = isinstance(base.problem.likelihood, Linked)
+    sites = mode.point.component.sites if linked else base.sites
     surface = surface_for(base.context, pilot.prior, sites)
     growth = base.problem.rows / pilot.problem.rows
     # What the pilot's data say grows with the rows, and what the hyperpriors say does not.

@@ -5,18 +5,20 @@ that happen to have more labels. The classes' shares return as a prior, shrunk t
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy.special import gammaln, log_softmax, softmax
 
-from graphfield.arrays import Array
+from graphfield.arrays import Array, Indices
+from graphfield.inference.multinomial import supported_coefficients
 
 _SHARPNESS, _SHARPNESS_SPREAD = math.log(4.5), 0.8
 """The log-normal prior of the factor on the scores. With one label a class it is all there is."""
 
 _MOST_ROWS = 5_000
+_MOST_CORRECTED = 20
 _DRAWS = 256
 
 
@@ -30,19 +32,17 @@ class Softmax:
     sharpness: float = 1.0
     log_score: float = 0.0
     """The leave-one-out log probability of the labels, and the sharpness's log prior."""
+    correction: Array | None = None
+    """Adds to the logits a linear function of all classes' fields."""
 
     @classmethod
     def tuned(cls, y: Array, left_out: Array, reference: Array) -> Self:
-        """Fit the sharpness to leave-one-out fields. `reference` holds the fields at typical nodes.
-
-        A row that is alone in its class says nothing: without it, the class is unknown.
-        """
+        """Fit the sharpness to leave-one-out fields. `reference` holds the fields at typical nodes."""
         centre, counts = reference.mean(axis=0), y.sum(axis=0)
         unit = max(math.sqrt(np.mean(np.sum((reference - centre) ** 2, axis=1))), 1e-9)
         weight, equal = _weight_of_counts(counts), 1 / len(counts)
         plain = cls(centre, unit, np.log(weight * counts / len(y) + (1 - weight) * equal))
-        rows = np.flatnonzero(y @ counts > 1)
-        rows = rows[:: len(rows) // _MOST_ROWS + 1]
+        rows = _telling_rows(y)
         y, scores = y[rows], plain.scores(left_out[rows])
         priors = np.log(weight * (counts - y) / (counts.sum() - 1) + (1 - weight) * equal)
 
@@ -60,6 +60,17 @@ class Softmax:
         score = float(np.sum(y * logs)) - 0.5 * (excess / _SHARPNESS_SPREAD) ** 2
         return cls(centre, unit, plain.log_shares, sharpness, score)
 
+    def corrected(self, y: Array, left_out: Array) -> Self:
+        """Let each class's logit draw on the other fields too, if the labels show the need.
+
+        Least squares on indicators never favours a class that lies between two others.
+        """
+        rows = _telling_rows(y)
+        if y.shape[1] > _MOST_CORRECTED or not len(rows):
+            return self
+        logits, features = self.log_probabilities(left_out[rows]), self._features(left_out[rows])
+        return replace(self, correction=supported_coefficients(logits, features, y[rows]))
+
     def scores(self, fields: Array) -> Array:
         """Fields fade with the distance from labels faster than their evidence does, so the
         scores grow as the root of their length."""
@@ -69,6 +80,8 @@ class Softmax:
     def log_probabilities(self, fields: Array) -> Array:
         """The classes' log probabilities, along the last axis."""
         logits = self.sharpness * self.scores(fields) + self.log_shares
+        if self.correction is not None:
+            logits += self._features(fields) @ self.correction
         return np.asarray(log_softmax(logits, axis=-1))
 
     def probabilities(self, fields: Array, blank: Array) -> Array:
@@ -84,6 +97,19 @@ class Softmax:
         for z in np.vstack([noise, -noise]):
             above += np.exp(self.log_probabilities(mean + sd * z)) > threshold[:, None]
         return above / _DRAWS
+
+    def _features(self, fields: Array) -> Array:
+        return np.column_stack([(fields - self.centre) / self.unit, np.ones(len(fields))])
+
+
+def _telling_rows(y: Array) -> Indices:
+    """Rows to tune on. One that is alone in its class says nothing: without it, that is unknown."""
+    rows = np.flatnonzero(y @ y.sum(axis=0) > 1)
+    return (
+        rows
+        if len(rows) <= _MOST_ROWS
+        else np.random.default_rng(0).choice(rows, _MOST_ROWS, False)
+    )
 
 
 def _weight_of_counts(counts: Array) -> float:

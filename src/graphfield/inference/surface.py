@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -28,7 +28,7 @@ _LAST = ("mixing", "amplitude", "scale")
 _TEMPER = 0.02
 """What is left of a default hyperprior under empirical Bayes: enough to keep a maximum finite."""
 
-_REACH = 40.0
+REACH = 40.0
 """No coordinate strays further from its start."""
 
 
@@ -63,6 +63,14 @@ class Point:
     """The factor on the field and the noise that was found after conditioning."""
     scale_error: float = 0.0
     """The posterior standard deviation of its logarithm."""
+
+
+class _Conditioned(NamedTuple):
+    """The latest posterior, with the coordinates and the model that it answers for."""
+
+    place: tuple[bytes, Sites]
+    model: tuple[Kernel, Sites, float]
+    linear: Linear
 
 
 def _silent(stage: str) -> None:
@@ -105,7 +113,7 @@ class Surface(ABC):
         """A typical kernel of the family."""
         self.engine = engine_for(context.choice, self.problem, self.kernel)
         self._name = str(prior)
-        self._last: tuple[object, object, Linear] | None = None
+        self._last: _Conditioned | None = None
 
     def __call__(self, u: Array) -> float:
         point = self.point(u)
@@ -159,14 +167,20 @@ class Surface(ABC):
     @property
     def variance_seconds(self) -> float:
         """The predicted time of one `moments`."""
-        return 3 * self.seconds + 8e-6 * self.problem.topology.n
+        drawn = self.engine is not None and self.engine.stochastic
+        return (10 if drawn else 3) * self.seconds + 8e-6 * self.problem.topology.n
+
+    @property
+    def ample(self) -> bool:
+        """Whether there is time for many priors and points."""
+        return self.point_seconds < 0.05 and self.variance_seconds < 0.1
 
     @abstractmethod
     def _point(self, u: Array) -> Point:
         """Raises `numpy.linalg.LinAlgError` where `point` gives None."""
 
     def _guarded(self, compute: Callable[[Array], T], u: Array) -> T | None:
-        if np.abs(u - self.start).max(initial=0) > _REACH:
+        if np.abs(u - self.start).max(initial=0) > REACH:
             return None
         try:
             return compute(u)
@@ -195,14 +209,14 @@ class Surface(ABC):
 
     def _condition(self, u: Array, sites: Sites) -> Linear:
         place = u.tobytes(), sites
-        if self._last is None or self._last[0] != place:
+        if self._last is None or self._last.place != place:
             kernel, likelihood = self._model(self._coordinates(u))
-            key = kernel, sites, noise_of(likelihood)
-            if self._last is None or self._last[1] != key:
+            model = kernel, sites, noise_of(likelihood)
+            if self._last is None or self._last.model != model:
                 self._last = None  # two factors of a large graph are not held at once
                 self.context.progress(f"Fitting {self._name}")
-            self._last = place, key, self._last[2] if self._last else Linear(self.engine, *key)
-        return self._last[2]
+                self._last = _Conditioned(place, model, Linear(self.engine, *model))
+        return self._last.linear
 
     def _log_prior(self, coordinates: Any) -> Any:
         """The log density of all coordinates, each of which may be an array."""

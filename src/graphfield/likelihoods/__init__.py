@@ -19,6 +19,7 @@ NAMES: dict[str, Likelihood] = {
     "poisson": Poisson(),
     "negative_binomial": NegativeBinomial(),
 }
+"""The likelihood that each name stands for."""
 
 __all__ = [
     "NAMES",

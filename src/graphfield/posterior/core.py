@@ -155,7 +155,8 @@ class Posterior:
         """
         at = slice(None) if among is None else positions(self.graph, among)
         chosen = self._planner.suggest(whole_number("k", k), self._places[at])
-        return self.graph.nodes[self._data.order[chosen]]
+        ids = self.graph.nodes[self._data.order[chosen]]
+        return pd.Index(ids.to_numpy(), ids.dtype, name="node")
 
     def forecast(self, extra: Any) -> Array:
         """The mean of ``sd**2`` expected after each number in `extra` of further observations.

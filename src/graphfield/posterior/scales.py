@@ -127,7 +127,8 @@ class Classes(Scale):
         super().__init__(data, moments)
         self._classes, self._softmax = classes, None
         if isinstance(data.problem.likelihood, Categorical):
-            self._softmax = Softmax.tuned(data.problem.y, moments.loo_mean, moments.mean)
+            labels = data.problem.y, moments.loo_mean
+            self._softmax = Softmax.tuned(*labels, moments.mean).corrected(*labels)
             self._blank = data.problem.centre + data.problem.design.mean(0) @ moments.coefficients
 
     def describe(self, mean: Array, variance: Array, z: float) -> Columns:

@@ -31,7 +31,11 @@ class Summary(str):
 def summarise(posterior: Posterior, data: Dataset, result: Result) -> Summary:
     """The sections that have something to say, each a heading and indented lines."""
     sections = {
-        "Warning": accuracy.warnings(result),
+        "Warning": [
+            *accuracy.warnings(result),
+            *findings.outliers(posterior.loo, data),
+            *findings.wide_rates(posterior.to_frame, data),
+        ],
         "Data": inputs.described(data),
         "Does the graph help?": findings.verdict(posterior.log_bayes_factor, data),
         "Each observation predicted from the others": findings.held_out(posterior.loo, data),

@@ -8,12 +8,16 @@ import pandas as pd
 from scipy.special import bdtr
 
 from graphfield.data.dataset import Dataset
+from graphfield.graph.phrases import counted, shown
+from graphfield.likelihoods import Gaussian, Poisson
 from graphfield.posterior.summary.figures import figure
 
 _CLEAR, _MODEST = 5, 2
 """Log Bayes factors: odds of about 150 and of 7 to one."""
 
 _FEW = 10
+_WILD = 12
+"""Times the median error: eight standard deviations of a normal one."""
 
 
 def verdict(factor: float, data: Dataset) -> Iterator[str]:
@@ -35,6 +39,34 @@ def verdict(factor: float, data: Dataset) -> Iterator[str]:
             f"No: the graph does not help here, and the data speak against this prior {evidence}. "
             "Check that its edges join nodes that should be alike."
         )
+
+
+def outliers(left_out: Callable[[], pd.DataFrame], data: Dataset) -> Iterator[str]:
+    """Measurements so far from what the others predict that they may have spoilt the fit."""
+    if type(data.problem.likelihood) is not Gaussian or data.problem.rows < _FEW:
+        return
+    loo = left_out()
+    miss = (loo["observed"] - loo["mean"]).abs().to_numpy() / data.problem.size
+    far = np.flatnonzero(miss > _WILD * np.median(miss))
+    if len(far) and np.sum(miss[far] ** 2) > np.sum(miss**2) / 2:
+        worst = int(miss.argmax())
+        yield (
+            f"Most of the error comes from {counted(len(far), 'observation')} far from all others, "
+            f"above all {figure(loo['observed'].iloc[worst])} at node {shown(loo.index[worst])}. If "
+            "that is a mistake or a code for a missing value, remove it and fit again."
+        )
+
+
+def wide_rates(posterior: Callable[[], pd.DataFrame], data: Dataset) -> Iterator[str]:
+    """Rates so uncertain that their mean comes from the far tail."""
+    if isinstance(data.problem.likelihood, Poisson):
+        table = posterior()
+        if count := int((table["mean"] > table["upper"]).sum()):
+            yield (
+                f"At {counted(count, 'node')} the rate is so uncertain that its mean lies above its "
+                "interval: use the interval. If zeros and large counts lie side by side, "
+                "likelihood='negative_binomial' suits them better."
+            )
 
 
 def held_out(left_out: Callable[[], pd.DataFrame], data: Dataset) -> Iterator[str]:

@@ -11,6 +11,9 @@ from graphfield.operators.resolvent import ResolventOperator, whole_power
 from graphfield.priors.kernel import Kernel, Scaling
 from graphfield.priors.spectra import Resolvent
 
+_NATS = 2e-15
+"""The error allowed in the log-determinant, for each unit of the condition number allowed."""
+
 
 class Precision:
     """Exact. It works with S⁻¹ f, whose prior precision is the polynomial itself."""
@@ -30,7 +33,11 @@ class Precision:
         pattern = topology.shared(Pattern, kernel.laplacian, power)
         shifts = operator.everywhere((w * scale)[:, None] * columns)
         self._factor = Grounded(pattern, g.constant, g.slope, levels, data, shifts)
-        if not self._factor.condition <= limit:
+        nats = _NATS * limit
+        sound = self._factor.condition <= limit and (
+            self._factor.risk <= nats or self._factor.measured_error() <= nats
+        )
+        if not sound:
             raise np.linalg.LinAlgError("The posterior precision is too ill-conditioned.")
         self.logdet = float(self._factor.log_terms.sum()) - operator.logdet(g)
 
@@ -38,12 +45,8 @@ class Precision:
         fitted = self._factor.solution
         misfit = np.sqrt(w)[:, None] * (columns - scale[:, None] * fitted[self._observed])
         along = topology.total(operator.null[:, None] * fitted)
-        rough = other = fitted - operator.null[:, None] * topology.at_nodes(along)
-        for step in range(power):
-            if step % 2:
-                other = rough
-            else:
-                rough = g.constant * rough + g.slope * (pattern.laplacian @ rough)
+        varying = fitted - operator.null[:, None] * topology.at_nodes(along)
+        other, rough = pattern.halves(g.constant, g.slope, varying)
         level = along[levels > 0] / np.sqrt(levels[levels > 0, None])
         self.gram: Array = misfit.T @ misfit + other.T @ rough + level.T @ level
 

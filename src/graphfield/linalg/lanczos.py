@@ -12,9 +12,13 @@ _BLOCK = 16
 
 
 def extreme_eigenvalues(
-    product: Callable[[Array], Array], start: Array, both: bool
+    product: Callable[[Array], Array], start: Array, both: bool, steps: int = 0
 ) -> tuple[float, float]:
-    """The least and the largest Ritz value, once the largest, or both, have stopped moving."""
+    """The least and the largest Ritz value, once the largest, or both, have stopped moving.
+
+    A value can rest for a while below an eigenvector that the start nearly misses, so at least so
+    many `steps` are taken.
+    """
     vector, previous = start / np.linalg.norm(start), np.zeros_like(start)
     diagonal, beside = [], [0.0]
     ends, check = np.zeros(2), 12
@@ -27,7 +31,8 @@ def extreme_eigenvalues(
         if exhausted or len(diagonal) == check:
             last, ends = ends, eigh_tridiagonal(diagonal, beside[1:-1], eigvals_only=True)[[0, -1]]
             settled = np.abs(ends - last) <= np.array([0.05, 0.003]) * np.abs(ends)
-            if exhausted or (settled[1] and (settled[0] or not both)):
+            done = len(diagonal) >= steps and settled[1] and (settled[0] or not both)
+            if exhausted or done:
                 return float(ends[0]), float(ends[1])
             check += check // 2
         vector, previous = image / beside[-1], vector

@@ -18,6 +18,9 @@ from graphfield.operators.modes import spectral_bounds
 from graphfield.operators.pattern import Pattern, analyse, factorable
 from graphfield.priors.spectra import Spectrum
 
+_DECADES = 12
+"""A shift further below the largest eigenvalue is blurred by the rounding of the diagonal."""
+
 
 class Expansion(NamedTuple):
     """g(L) P ≈ Σ c_j T_j(X) P."""
@@ -45,15 +48,22 @@ class Bases:
             chebyshev.Shifted(laplacian, low, high): laplacian.nnz + 4.0 * topology.n
         }
         if topology.shared(factorable) and (symbolic := topology.shared(analyse, 1)) is not None:
-            for shift in high * 0.1 ** np.arange(1, np.log10(high / low)):
+            for shift in high * 0.1 ** np.arange(1, min(np.log10(high / low), _DECADES)):
                 inverted = _Inverted(topology, kind, shift, low, high)
                 self._costs[inverted] = symbolic.size + 100.0 * topology.n
         self._expansions = Recent(16)
+        self._blurred = low + np.array([0, np.finfo(float).eps * high])
+        """The least eigenvalue, and where rounding may have moved it."""
 
     def expand(self, g: Spectrum, absolute: float, relative: float) -> Expansion:
         """The cheapest series whose error is within both tolerances."""
 
         def compute() -> Expansion:
+            if not np.isclose(*g(self._blurred), rtol=0.01, atol=0):
+                raise ConvergenceError(
+                    "The graph's weights are spread too widely for so long a lengthscale: the "
+                    "weakest edges are lost in rounding. Drop them, or narrow the weights' range."
+                )
             best = None
             for basis, cost in self._costs.items():
                 longest = chebyshev.MAX_DEGREE if best is None else int(best.cost / cost)
@@ -104,7 +114,8 @@ class _Inverted:
         self._centre, self._radius = (top + bottom) / 2, (top - bottom) / 2
 
     def eigenvalue(self, x: Array) -> Array:
-        return (1 / (self._centre + self._radius * x) - self.shift).clip(self.low, self.high)
+        inverse = 1 / (self.shift + self.high) + self._radius * (1 + x)
+        return np.asarray((1 / inverse - self.shift).clip(self.low, self.high))
 
     def step(
         self, factor: float, current: Array, older: Array, weight: float, source: Array

@@ -20,6 +20,9 @@ from graphfield.operators.pattern import Pattern
 
 _SHARP = 1e4
 
+_ROUNDING = 3e-17
+"""The relative error that each entry of a row may bring to the row's pivot."""
+
 
 class Grounded:
     """One factorisation of M. `solution` is M⁻¹ times the `columns` given, solved alongside."""
@@ -43,14 +46,20 @@ class Grounded:
         self._factor = Cholesky(pattern.symbolic, entries)
 
         given = np.empty((len(v), 0)) if columns is None else columns
-        solved = self._inner(np.column_stack([own * v, v, stiffness * v, given]))
+        probe = np.sqrt(stiffness) * pattern.signs
+        solved = self._inner(np.column_stack([own * v, v, stiffness * v, probe, given]))
         self._zy = np.array([v - solved[:, 0], solved[:, 1]])
         z, y = self._zy
         if (sharp := (own > _SHARP * stiffness) & (stiffness > 0)).any():  # z has lost its digits
             direct = self._inner(-(coupling * pattern.topology.at_nodes(v[anchors]))[:, None])[:, 0]
             z[sharp] = direct[sharp]
         self.condition = float(np.abs(solved[:, 2] / v).max())
-        """An estimate of A's condition number, after scaling."""
+        """An estimate of A's condition number, after scaling, among smooth vectors."""
+        self.risk = _ROUNDING * len(entries) / len(v) * abs(float(probe @ solved[:, 3]))
+        """About the most that rounding can have added to log det A, from the trace of A⁻¹ after
+        scaling. It sees what `condition` cannot: a hub makes the entries among its neighbours
+        huge, and leaves the differences between those neighbours as loose as ever."""
+        self._terms = constant, slope, data
 
         rest = v[anchors] * (own[anchors] * v[anchors] - total(coupling * solved[:, 0]))
         vz, vy, excess = total(v * z), total(v * y), 1 - levels * at_zero
@@ -62,11 +71,27 @@ class Grounded:
         self.log_terms: Array = self._factor.log_pivots
         """These add up, over a component, to the log of det M times its level."""
         self.log_terms[anchors] = np.log(determinant / v[anchors] ** 2)
-        self.solution = solved[:, 3:] + self._correction(given)
+        self.solution = solved[:, 4:] + self._correction(given)
 
     def solve(self, columns: Array) -> Array:
         """M⁻¹ times the columns."""
         return self._inner(columns.astype(float)) + self._correction(columns)
+
+    def measured_error(self) -> float:
+        """What rounding has in fact done to the factor F, as an error in log det A.
+
+        For x = F⁻ᵀ z, the energy xᵀ A x should be zᵀ z. It is found from products with a + bL,
+        which lose few digits. The difference has the error of log det A as its mean, and the
+        relative errors of the variances along all directions as its spread.
+        """
+        pattern, (constant, slope, data) = self._pattern, self._terms
+        noise = 2.0 * np.random.default_rng(0).integers(2, size=(len(pattern.null), 4)) - 1
+        noise[pattern.anchors] = 0
+        x = self._factor.colour(noise)
+        x[pattern.anchors] = 0
+        left, right = pattern.halves(constant, slope, x)
+        excess = left * right + np.reshape(data, (-1, 1)) * x * x - noise * noise
+        return float(np.sqrt(np.mean(excess.sum(axis=0) ** 2)))
 
     def variances(self) -> Array:
         """The diagonal of M⁻¹."""

@@ -11,6 +11,11 @@ from graphfield.operators.base import Operator, most_modes
 from graphfield.operators.grounded import Grounded
 from graphfield.operators.pattern import Pattern, factorable
 
+_STEPS = 40
+"""From a random start, these bring the largest Ritz value within 3% of the largest eigenvalue on
+any graph, but for a tiny chance (Kuczyński and Woźniakowski). Beyond its interval a series
+explodes."""
+
 
 def spectral_bounds(topology: Topology, kind: LaplacianKind) -> tuple[float, float]:
     """An interval that holds every eigenvalue but the levels'."""
@@ -31,11 +36,15 @@ def spectral_bounds(topology: Topology, kind: LaplacianKind) -> tuple[float, flo
         along = level(x)
         return np.asarray(laplacian @ (x - along) + inside * along)
 
-    low, high = extreme_eigenvalues(product, start, both=not topology.shared(factorable))
-    if topology.shared(factorable):
-        inverse = Grounded(topology.shared(Pattern, kind, 1), 0.0, 1.0)
-        low = 1 / extreme_eigenvalues(lambda x: inverse.solve(x[:, None])[:, 0], start, False)[1]
-    return 0.7 * low, (2.0 if kind == "normalized" else 1.03 * high)
+    factors, normalized = topology.shared(factorable), kind == "normalized"
+    low, high = extreme_eigenvalues(product, start, not factors, 0 if normalized else _STEPS)
+    if factors:
+        try:
+            solve = Grounded(topology.shared(Pattern, kind, 1), 0.0, 1.0).solve
+            low = 1 / extreme_eigenvalues(lambda x: solve(x[:, None])[:, 0], start, False)[1]
+        except np.linalg.LinAlgError:  # the weakest edges are lost in the rounding of the degrees
+            low = 0.0
+    return max(0.7 * low, 1e-17 * high), (2.0 if normalized else 1.03 * high)
 
 
 class _SlowModes:

@@ -84,6 +84,8 @@ class Pattern:
         self.anchors = np.empty(len(best), np.intp)
         self.anchors[topology.components[eligible]] = eligible
 
+        self.signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), topology.n)
+        """A fixed probe."""
         self.diagonal = symbolic.diagonal_entries
         self._terms = np.empty((power, symbolic.fronts.entry_start[-1]))
         self._couplings = np.empty((power, topology.n))
@@ -103,3 +105,13 @@ class Pattern:
         p = self.power
         weights = [math.comb(p, j) * constant ** (p - j) * slope**j for j in range(1, p + 1)]
         return np.dot(weights, self._terms), np.dot(weights, self._couplings)
+
+    def halves(self, constant: float, slope: float, columns: Array) -> tuple[Array, Array]:
+        """Two images of columns x, whose inner product is xᵀ (constant + slope · L)^power x."""
+        left = right = columns
+        for step in range(self.power):
+            if step % 2:
+                left = right
+            else:
+                right = constant * right + slope * (self.laplacian @ right)
+        return left, right

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphfield.arrays import Array, Indices
+from graphfield.errors import ConvergenceError
 from graphfield.graph.topology import LaplacianKind, Topology
 from graphfield.linalg import chebyshev
 from graphfield.linalg.blocks import by_blocks, row_dots, width
@@ -25,6 +26,7 @@ _TRACE_ENTRIES = 2_000_000
 
 _GROWTH = 1.25
 _SINGLE_DIGITS = 3e-7
+_DIGITS = 1e-13
 _MOMENT_BYTES = 5e8
 
 
@@ -53,7 +55,7 @@ class PolynomialOperator(SparseOperator):
     def diagonal(self, g: Spectrum, nodes: Indices | None = None) -> Array:
         few = len(self.observed) <= FEW
         if few and nodes is self.observed:
-            return self.block(g, np.inf).diagonal()
+            return self._observed_diagonal(g)
         if isinstance(g, Resolvent) and g.constant > 0 and not (few or self.precise or self.exact):
             diagonal = interpolated(g, self._probed_diagonal)
         else:
@@ -90,6 +92,28 @@ class PolynomialOperator(SparseOperator):
         block[lower] = block.T[lower] = packed
         return block
 
+    def _observed_diagonal(self, g: Spectrum) -> Array:
+        """The series is lengthened until its error is small beside the least of the variances."""
+        levels, tolerance = self._levels(g)[self.observed], self._fine(g)
+        share, floor = 0.01 if self.precise else 0.3, _DIGITS * self.extremes(g)[1]
+        while True:
+            diagonal = self.block(g, tolerance).diagonal()
+            least = float((diagonal + levels).min(initial=np.inf))
+            if max(tolerance, floor) <= share * least:
+                return diagonal
+            if tolerance <= floor:
+                raise ConvergenceError(
+                    "The prior's variances differ too widely between nodes to be normalised by "
+                    "the Krylov engine. Use normalize='component', or a shorter lengthscale."
+                )
+            tolerance = max(share * least / 3, tolerance / 1000)
+
+    def _levels(self, g: Spectrum) -> Array:
+        """What the levels add to the variances, under a prior that has any."""
+        intrinsic = isinstance(g, Resolvent) and g.constant == 0
+        levels = self.null**2 * (0.0 if intrinsic else g(np.zeros(1))[0])
+        return np.where(self.topology.degrees > 0, levels, np.inf)
+
     def _fine(self, g: Spectrum) -> float:
         """An error in g that is nothing beside a prior variance."""
         return (
@@ -116,8 +140,7 @@ class PolynomialOperator(SparseOperator):
         topology = self.topology
         colours = min(DIAGONAL_PROBES[self.precise], topology.sizes.max())
 
-        def compute() -> Array:
-            allowed = 0.0 if self.exact else 0.02 * self._mean(g) ** 0.5
+        def within(allowed: float) -> Array:
             root = self._bases.expand(Root(g), allowed, 0.01)
             dtype = _enough(root, allowed)
 
@@ -129,6 +152,17 @@ class PolynomialOperator(SparseOperator):
                 return total
 
             return np.asarray(sum(spread(run, range(4))))
+
+        def compute() -> Array:
+            allowed = 0.0 if self.exact else 0.02 * self._mean(g) ** 0.5
+            diagonal = within(allowed)
+            # Uneven weights leave many nodes with far less than the mean.
+            for _ in range(0 if self.exact else 3):
+                small = np.quantile(diagonal + self._levels(g), 0.01, method="lower") ** 0.5
+                if allowed <= 0.2 * small:
+                    break
+                diagonal = within(allowed := 0.05 * float(small))
+            return diagonal
 
         return self._diagonals.get(g, compute)
 

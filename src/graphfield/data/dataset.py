@@ -111,7 +111,7 @@ def _spread(target: Target, centre: Array, amplitude: Any) -> float:
 def _unexplained(
     target: Target, centred: Array, design: Array, spread: float, amplitude: Any
 ) -> float:
-    """The spread that is left to the field and the noise, once the covariates have had their say."""
+    """The spread that the covariates leave to the field and the noise."""
     freedom, likelihood = len(design) - design.shape[1], target.likelihood
     assert isinstance(likelihood, Gaussian)
     if freedom < _FEWEST_RESIDUALS:

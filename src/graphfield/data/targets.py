@@ -189,8 +189,8 @@ def _refuse_copies(rows: Rows, y: Array) -> None:
         first = np.empty(len(rows.ids))
         first[rows.nodes[~copies]] = y[~copies]
         rule = (
-            f"It repeats an earlier row exactly, as all {copies.sum():,} repeats of an id do, which "
-            "a join can cause. Drop the duplicates, or give noise_sd if they are real."
+            f"It repeats an earlier row exactly, as all {copies.sum():,} repeats of an id do, "
+            "which a join can cause. Drop the duplicates, or give noise_sd if they are real."
         )
         rows.refuse(copies & (first[rows.nodes] == y).all(), "y", y, rule)
 

@@ -16,7 +16,9 @@ from graphfield.priors.kernel import Kernel
 from graphfield.priors.spectra import stretched
 
 _CELLS = 2_000
-_SMALLEST_CELL, _LARGEST_CELL = 8, 150
+_SMALLEST_CELL, _LARGEST_CELL = 8, 50
+"""Larger cells have such precise means that their ragged shapes pass for roughness."""
+
 _PATCHES = 4
 _CLUSTER = 16
 _LEAST_CORRELATION = 0.01

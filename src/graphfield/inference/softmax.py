@@ -37,7 +37,7 @@ class Softmax:
 
     @classmethod
     def tuned(cls, y: Array, left_out: Array, reference: Array) -> Self:
-        """Fit the sharpness to leave-one-out fields. `reference` holds the fields at typical nodes."""
+        """Fit the sharpness to leave-one-out fields. `reference` has those of typical nodes."""
         centre, counts = reference.mean(axis=0), y.sum(axis=0)
         unit = max(math.sqrt(np.mean(np.sum((reference - centre) ** 2, axis=1))), 1e-9)
         weight, equal = _weight_of_counts(counts), 1 / len(counts)

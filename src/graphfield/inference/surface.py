@@ -29,7 +29,7 @@ _TEMPER = 0.02
 """What is left of a default hyperprior under empirical Bayes: enough to keep a maximum finite."""
 
 REACH = 40.0
-"""No coordinate strays further from its start."""
+"""Coordinates stay this near their start, which leaves out no mass that a float can show."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from graphfield.arrays import Array
 from graphfield.inference import designs
 from graphfield.inference.candidates import Candidate
-from graphfield.inference.mcmc.target import REACH
+from graphfield.inference.surface import REACH
 
 _FREEDOM = 4
 """Tails heavier than the posterior's, which are exponential at worst, keep chains from sticking."""

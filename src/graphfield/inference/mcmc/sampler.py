@@ -11,6 +11,7 @@ from graphfield.arrays import Array
 from graphfield.engines.protocol import EngineChoice
 from graphfield.errors import InputError
 from graphfield.hyperpriors import is_number
+from graphfield.inference.averaging import SHARED
 from graphfield.inference.candidates import Candidate
 from graphfield.inference.mcmc.chains import Chains
 from graphfield.inference.mcmc.diagnostics import converged
@@ -94,7 +95,7 @@ def sample(
             break
         more = _run(walkers, length // 2, stride, context.progress)
         states = np.concatenate([states[:, 1::2], more], axis=1)
-    return _result(approximate, chains, ranked, context.problem)
+    return _result(approximate, chains, ranked)
 
 
 def _check_time(seconds: float) -> None:
@@ -153,15 +154,13 @@ def _chains(states: Array, targets: list[Target], problem: Problem) -> tuple[Cha
     return chains, [targets[index] for index in order]
 
 
-def _result(approximate: Result, chains: Chains, ranked: list[Target], problem: Problem) -> Result:
+def _result(approximate: Result, chains: Chains, ranked: list[Target]) -> Result:
     leader, moments = ranked[0], chains.moments(approximate.moments)
     weights = {str(t.prior): float(np.mean(chains.prior == at)) for at, t in enumerate(ranked)}
     given = leader.prior.parameters().items()
     fixed = {name: np.array([float(value)]) for name, value in given if is_number(value)}
-    # Other parameters mean different things under each prior, so they are the leader's alone.
-    shared = {"amplitude", "mixing", *problem.likelihood.defaults(1.0)}
     draws = {
-        name: values.ravel() if name in shared else values[chains.prior == 0]
+        name: values.ravel() if name in SHARED else values[chains.prior == 0]
         for name, values in chains.hyperparameters.items()
     }
     return replace(

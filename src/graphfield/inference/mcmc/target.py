@@ -11,11 +11,8 @@ from graphfield.errors import ConvergenceError
 from graphfield.inference.candidates import Candidate
 from graphfield.inference.mcmc.whitening import Whitened
 from graphfield.inference.sites import Sites
-from graphfield.inference.surface import Component, engine_for
+from graphfield.inference.surface import REACH, Component, engine_for
 from graphfield.likelihoods import Linked
-
-REACH = 40.0
-"""Coordinates stay this near their start, which leaves out no mass that a float can show."""
 
 _SPACING = 1.5
 """Sites are fitted this many standard deviations apart, along each axis of the hyperparameters."""

@@ -52,8 +52,8 @@ def outliers(left_out: Callable[[], pd.DataFrame], data: Dataset) -> Iterator[st
         worst = int(miss.argmax())
         yield (
             f"Most of the error comes from {counted(len(far), 'observation')} far from all others, "
-            f"above all {figure(loo['observed'].iloc[worst])} at node {shown(loo.index[worst])}. If "
-            "that is a mistake or a code for a missing value, remove it and fit again."
+            f"above all {figure(loo['observed'].iloc[worst])} at node {shown(loo.index[worst])}. "
+            "If that is a mistake or a code for a missing value, remove it and fit again."
         )
 
 
@@ -63,8 +63,8 @@ def wide_rates(posterior: Callable[[], pd.DataFrame], data: Dataset) -> Iterator
         table = posterior()
         if count := int((table["mean"] > table["upper"]).sum()):
             yield (
-                f"At {counted(count, 'node')} the rate is so uncertain that its mean lies above its "
-                "interval: use the interval. If zeros and large counts lie side by side, "
+                f"At {counted(count, 'node')} the rate is so uncertain that its mean lies above "
+                "its interval: use the interval. If zeros and large counts lie side by side, "
                 "likelihood='negative_binomial' suits them better."
             )
 

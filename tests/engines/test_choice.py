@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 import textbook
+from scipy import spatial
 
 import graphfield as gf
 from graphfield.engines.choice import Chooser
@@ -30,6 +31,13 @@ def choose(graph, prior, name="auto"):
 )
 def test_auto_takes_the_engine_that_suits(graph, prior, name):
     assert choose(graph(), prior).name == name
+
+
+def test_few_observations_in_a_volume_are_not_worth_a_factor():
+    cells = spatial.Delaunay(np.random.default_rng(0).random((30_000, 3))).simplices
+    topology = gf.graphs.mesh(np.vstack([cells[:, :3], cells[:, 1:], cells[:, [0, 1, 3]]])).topology
+    kernel = Matern(2, 5, 1).kernel(Setting(topology))
+    assert Chooser("auto", 60)(topology, np.arange(10), kernel).name == "krylov"
 
 
 def test_the_sparse_engine_names_the_priors_that_it_takes():

@@ -10,15 +10,23 @@ from graphfield.arrays import Indices
 from graphfield.engines.costs import COMPILED
 from graphfield.engines.dense import DenseEngine
 from graphfield.engines.protocol import Engine
-from graphfield.errors import InputError
+from graphfield.errors import ConvergenceError, InputError
 from graphfield.graph.topology import Topology
 from graphfield.memory import check_memory, memory_limit
+from graphfield.operators.base import FEW
 from graphfield.priors.kernel import Kernel
 
 NAMES = ("auto", "dense", "sparse", "krylov")
 
 _WORTH_EXACTNESS = 4.0
 """An exact engine may take this many seconds, or this many times as long as an estimate."""
+
+_PATIENCE = 120.0
+"""The seconds that the dense engine may take unasked, where no other can do the job."""
+
+_UNRIVALLED = {True: 4e-7, False: 1e-5}
+"""With few observations and with many, no iteration competes with a factor that takes so few
+seconds for each entry of L. Pricing the iteration would itself take longer than is saved."""
 
 
 class _Priced(Engine, Protocol):
@@ -65,12 +73,17 @@ class Chooser:
         factors = whole_power(kernel.spectrum) and topology.shared(may_have_separators)
         if factors:
             best = min(best, self._sparse(topology, observed, kernel), key=self._total)
-        # No iteration competes with a factor that costs a few hundred products.
+        quick = _UNRIVALLED[len(observed) <= FEW] * topology.adjacency.nnz
         if self._total(best) <= _WORTH_EXACTNESS or (
-            best.name == "sparse" and best.seconds < 1e-5 * topology.adjacency.nnz
+            best.name == "sparse" and best.seconds < quick
         ):
             return best
-        krylov = self._krylov(topology, observed, kernel)
+        try:
+            krylov = self._krylov(topology, observed, kernel)
+        except ConvergenceError:
+            if best.name == "sparse" or self._total(best) < _PATIENCE:
+                return best
+            raise
         return best if self._total(best) < _WORTH_EXACTNESS * self._total(krylov) else krylov
 
     def _total(self, engine: _Priced) -> float:

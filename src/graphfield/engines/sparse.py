@@ -13,7 +13,7 @@ from graphfield.engines.protocol import Conditional
 from graphfield.graph.topology import Topology
 from graphfield.linalg.spares import Spares
 from graphfield.operators.base import FEW
-from graphfield.operators.pattern import analyse
+from graphfield.operators.pattern import analyse, hub_clique
 from graphfield.operators.resolvent import ResolventOperator, whole_power
 from graphfield.priors.kernel import Kernel
 
@@ -47,15 +47,23 @@ class SparseEngine:
         # The separators of the power are that many times as thick. For a high power this guess
         # must do, since the analysis itself is dear.
         work, size = min(0.8 * power**3 * base.work, n**3 / 3), min(power**2 * base.size, n * n)
+        clique = topology.shared(hub_clique, power)
+        work, size = max(work, clique**3 / 3), max(size, clique**2)
         if power <= 2 and factor_seconds(n, work, size) < 2 * few:
             full = topology.shared(analyse, power)
             work, size = (full.work, full.size) if full else (math.inf, size)
-        self._direct = (many := factor_seconds(n, work, size)) < few
+        # The entries of a clique are stored for each power of L, and summed at each evaluation.
+        many = factor_seconds(n, work, size) + LINE * power * clique**2
+        self._direct = many < few
         # A search shares the ladder's rungs between its evaluations.
         rungs = (2 + power) * (3 if kernel.normalize == "local" else 1)
         self.seconds = 1e-3 + min(few, many) + rungs * unit / (1 if precise else 12)
-        self.setup = COMPILED + 3 * self.seconds
-        self.bytes = 16.0 * size * self._direct + 48.0 * base.size + 1000.0 * n
+        if self._direct:
+            self.setup = COMPILED + 3 * self.seconds + 20 * LINE * power * clique**2
+        else:  # the prior's variances take a ladder of their own, and an inversion at each rung
+            self.setup = COMPILED + 3 * self.seconds + 3 * (5 + power) * unit
+        self.bytes = (16.0 * size + 10.0 * power * clique**2) * self._direct
+        self.bytes += 48.0 * base.size + 1000.0 * n
         self.bytes = self.bytes if self.seconds < math.inf else math.inf
 
     def condition(self, kernel: Kernel, w: Array, columns: Array) -> Conditional:

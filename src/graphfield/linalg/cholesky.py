@@ -1,6 +1,7 @@
 """A multifrontal Cholesky factorisation, with solves, draws and the diagonal of the inverse."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 
 import numpy as np
@@ -42,6 +43,26 @@ class Cholesky:
         symbolic, diagonal = self._symbolic, np.empty(len(self._symbolic.order))
         self._run(symbolic.stages[::-1], symbolic.work, invert_fronts, diagonal, self._workspace())
         return diagonal[symbolic.rank]
+
+    def checked_inverse_diagonal(self, tolerance: float) -> Array:
+        """The diagonal of A⁻¹, where the recursion may magnify its own rounding.
+
+        It is run again on multiples of the factor, which round otherwise. Entries that differ by
+        more than the relative `tolerance` are found by solves, which are stable.
+        """
+        diagonal, twin, n = self.inverse_diagonal(), copy(self), len(self._symbolic.order)
+        agree = np.ones(n, bool)
+        for multiple in 0.7, 0.9:  # one could agree by chance
+            twin._factor = multiple * self._factor
+            again = multiple**2 * twin.inverse_diagonal()
+            agree &= np.abs(again - diagonal) <= tolerance * diagonal
+        doubtful = np.flatnonzero(~agree)
+        for start in range(0, len(doubtful), 16):
+            rows = doubtful[start : start + 16]
+            own, units = (rows, np.arange(len(rows))), np.zeros((n, len(rows)))
+            units[own] = 1
+            diagonal[rows] = self.solve(units)[own]
+        return diagonal
 
     def _workspace(self) -> Array:
         return Spares.current().empty(self._symbolic.fronts.update[-1])

@@ -20,6 +20,9 @@ from graphfield.operators.pattern import Pattern
 
 _SHARP = 1e4
 
+_SAFE = 2e-6
+"""Below this risk the variances need no check."""
+
 _ROUNDING = 3e-17
 """The relative error that each entry of a row may bring to the row's pivot."""
 
@@ -95,7 +98,11 @@ class Grounded:
 
     def variances(self) -> Array:
         """The diagonal of M⁻¹."""
-        inner = self._factor.inverse_diagonal()
+        # For the first power the recursion adds positive terms alone, and nothing can cancel.
+        if self._pattern.power > 1 and self.risk > _SAFE:
+            inner = self._factor.checked_inverse_diagonal(min(self.risk, 1e-3))
+        else:
+            inner = self._factor.inverse_diagonal()
         inner[self._pattern.anchors] = 0
         (z, y), (zz, zy, yy) = self._zy, map(self._topology.at_nodes, self._n)
         return np.asarray(inner + zz * z * z + 2 * zy * z * y + yy * y * y)

@@ -52,6 +52,7 @@ class Bases:
                 inverted = _Inverted(topology, kind, shift, low, high)
                 self._costs[inverted] = symbolic.size + 100.0 * topology.n
         self._expansions = Recent(16)
+        self._span = np.geomspace(low, high, 20)
         self._blurred = low + np.array([0, np.finfo(float).eps * high])
         """The least eigenvalue, and where rounding may have moved it."""
 
@@ -59,7 +60,8 @@ class Bases:
         """The cheapest series whose error is within both tolerances."""
 
         def compute() -> Expansion:
-            if not np.isclose(*g(self._blurred), rtol=0.01, atol=0):
+            exact, blurred = g(self._blurred)
+            if abs(exact - blurred) > 0.01 * g(self._span).max():
                 raise ConvergenceError(
                     "The graph's weights are spread too widely for so long a lengthscale: the "
                     "weakest edges are lost in rounding. Drop them, or narrow the weights' range."

@@ -30,12 +30,12 @@ def may_have_separators(topology: Topology) -> bool:
     return bool(widest < max(3_000, 5 * topology.n ** (2 / 3)))
 
 
-def hub_clique(topology: Topology, power: int) -> float:
+def hub_clique(topology: Topology, power: int) -> int:
     """The size of a dense block of L^power: the nodes within power / 2 hops of the largest hub."""
     ball = np.array([np.diff(topology.adjacency.indptr).argmax()])
     for _ in range(power // 2):
         ball = np.union1d(ball, topology.adjacency[ball].indices)
-    return float(len(ball))
+    return len(ball)
 
 
 def _powers(topology: Topology, power: int) -> Sparse | None:

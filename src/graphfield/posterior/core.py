@@ -156,7 +156,8 @@ class Posterior:
         at = slice(None) if among is None else positions(self.graph, among)
         chosen = self._planner.suggest(whole_number("k", k), self._places[at])
         ids = self.graph.nodes[self._data.order[chosen]]
-        return pd.Index(ids.to_numpy(), ids.dtype, name="node")
+        listed: pd.Index = pd.Index(ids.to_numpy(), dtype=ids.dtype, name="node")  # never a range
+        return listed
 
     def forecast(self, extra: Any) -> Array:
         """The mean of ``sd**2`` expected after each number in `extra` of further observations.

@@ -24,8 +24,9 @@ class Result:
         (docs / "figures").mkdir(parents=True, exist_ok=True)
         _save_small(self.figure, docs / "figures" / f"{name}.png")
         if (page := docs / "experiments.md").exists():
-            marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-            text = marked.sub(lambda _: f"\n{markdown(self.table)}\n\n", page.read_text("utf-8"))
+            marked = re.compile(rf"(<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+            table = markdown(self.table)
+            text = marked.sub(lambda start: f"{start[1]}\n{table}\n\n", page.read_text("utf-8"))
             page.write_text(text, "utf-8")
 
 

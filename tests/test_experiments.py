@@ -11,9 +11,12 @@ from experiments.families import GRID
 from experiments.rates import Study
 
 
-def test_runner_draws_the_figure_and_refreshes_only_its_table(tmp_path):
+@pytest.mark.parametrize("old", ["old\n", ""])
+def test_runner_draws_the_figure_and_refreshes_only_its_table(tmp_path, old):
     page = tmp_path / "experiments.md"
-    page.write_text("<!-- tree-shells -->\nold\n<!-- end -->\n<!-- loops -->\nkept\n<!-- end -->\n")
+    page.write_text(
+        f"<!-- tree-shells -->\n{old}<!-- end -->\n<!-- loops -->\nkept\n<!-- end -->\n"
+    )
     main(["tree-shells", "--out", str(tmp_path)])
     assert (tmp_path / "figures" / "tree-shells.png").read_bytes().startswith(b"\x89PNG")
     text = page.read_text("utf-8")

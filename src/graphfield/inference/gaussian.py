@@ -28,7 +28,9 @@ class GaussianSurface(Surface):
         self._direction = None
         self._scales: list[Array] = []
         if {"amplitude", "noise_sd"} <= self._defaults:
-            self._direction = np.isin(list(self.hyperpriors), ["amplitude", "noise_sd"])
+            self._direction = np.array(
+                [name in ("amplitude", "noise_sd") for name in self.hyperpriors]
+            )
             self._noise, self.start = self.start[-1], self.start[:-1]
 
     def values(self, u: Array, log_scale: Array) -> dict[str, Array]:

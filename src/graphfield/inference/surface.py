@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -112,7 +113,6 @@ class Surface(ABC):
         self.kernel = self._kernel(self.start)
         """A typical kernel of the family."""
         self.engine = engine_for(context.choice, self.problem, self.kernel)
-        self._name = str(prior)
         self._last: _Conditioned | None = None
 
     def __call__(self, u: Array) -> float:
@@ -179,6 +179,10 @@ class Surface(ABC):
     def _point(self, u: Array) -> Point:
         """Raises `numpy.linalg.LinAlgError` where `point` gives None."""
 
+    @cached_property
+    def _stage(self) -> str:
+        return f"Fitting {self.prior}"
+
     def _guarded(self, compute: Callable[[Array], T], u: Array) -> T | None:
         if np.abs(u - self.start).max(initial=0) > REACH:
             return None
@@ -214,7 +218,7 @@ class Surface(ABC):
             model = kernel, sites, noise_of(likelihood)
             if self._last is None or self._last.model != model:
                 self._last = None  # two factors of a large graph are not held at once
-                self.context.progress(f"Fitting {self._name}")
+                self.context.progress(self._stage)
                 self._last = _Conditioned(place, model, Linear(self.engine, *model))
         return self._last.linear
 

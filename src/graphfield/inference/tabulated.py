@@ -26,14 +26,14 @@ from graphfield.inference.surface import Context
 from graphfield.likelihoods import Gaussian
 from graphfield.priors.base import Prior
 
-_STEP = 0.125
+_STEP = 1 / 6
 _LOG_RATIOS = np.arange(-7, 9.3, _STEP)
 _VARIANCE_RATIOS = tuple(np.exp(2 * _LOG_RATIOS).tolist())
 
 _SPACINGS = 1.25, 0.625, 0.3125
 """Of the lengthscale's coordinate. It is halved for as long as one lengthscale has most weight."""
 
-_DEPTH = 3.0
+_DEPTH = 3.5
 """The lattice ends this many nats below its top."""
 
 _MOST_COEFFICIENTS = 20
@@ -58,7 +58,7 @@ def tabulated_average(context: Context, priors: Sequence[Prior]) -> Result:
     best = max(tables, key=lambda table: table.log_mass)
     cooling = temperature(best.information, context.problem.rows)
     # Few rows leave the hyperparameters vague, and their points are cheap.
-    budget = np.clip(7_000 / context.problem.rows, 28, 240)
+    budget = np.clip(6_000 / context.problem.rows, 24, 240)
 
     def counts() -> Indices:
         weights = softmax([cooling * table.log_mass for table in tables])
@@ -77,7 +77,7 @@ def tabulated_average(context: Context, priors: Sequence[Prior]) -> Result:
 def tabulated_baseline(context: Context, prior: Prior) -> float:
     """The log evidence with an independent effect in place of the field."""
     table = _Table(context, prior, first_sites(context.problem), 0.0)
-    return table.part(designs.latin(3)).design.log_mass
+    return table.part(designs.latin(2)).design.log_mass
 
 
 class _Table(GaussianSurface):
@@ -137,7 +137,7 @@ class _Table(GaussianSurface):
     def _cells(self, levels: Array) -> tuple[Array, Array, Array]:
         """The coordinates, log densities and log scales at quantiles of the lengthscale, and of
         the ratio given the lengthscale."""
-        densities, log_scales, _ = np.stack([self._rows[x][1] for x in self._places], axis=1)
+        densities, log_scales, _ = np.array([self._rows[x][1] for x in self._places]).swapaxes(0, 1)
         cumulative = np.append(0, np.cumsum(np.exp(densities - self.log_mass)))
         ends = cumulative[:: len(_LOG_RATIOS)]
         rows = np.searchsorted(ends, ends[-1] * levels[:, 0]) - 1
@@ -150,10 +150,11 @@ class _Table(GaussianSurface):
     def _flood(self, start: float, spacing: float) -> None:
         places, top = [start], self._height(start)
         for step in (spacing, -spacing) if len(self.start) > 1 else ():
-            place = start
-            while self._height(place) > top - _DEPTH:
+            place, fall = start, 0.0
+            # The fall so far, carried on, shows the end without a visit.
+            while (height := self._height(place)) - fall > top - _DEPTH:
                 places.append(place := place + step)
-                top = max(top, self._height(place))
+                top, fall = max(top, self._height(place)), max(height - self._height(place), 0)
         self._places, self._spacing = sorted(places), spacing
         self.log_mass = float(np.logaddexp.reduce([*map(self._height, places)])) + math.log(spacing)
 
@@ -167,14 +168,23 @@ class _Table(GaussianSurface):
 
     def _tabulate(self, length: Array) -> Array:
         """At each ratio: the log density, the log scale at its best, and log det(I + K W)."""
-        pooled, kernel = self.sites.pooled, self._kernel(np.append(length, 0.0))
+        pooled, kernel = self.sites.pooled, self._kernel(np.array([*length, 0.0]))
         w = float(pooled.w[0])
         ratios = _VARIANCE_RATIOS if w == 1 else tuple(w * t for t in _VARIANCE_RATIOS)
         logdets, grams = self._sweeper.sweep(kernel, pooled.columns, ratios)
         grams = w * grams + pooled.within
-        coefficients = np.linalg.slogdet(grams[:, 1:, 1:])[1]
-        misfit = np.maximum(np.linalg.slogdet(grams)[1] - coefficients, np.log(grams[:, 0, 0]) - 35)
-        noise = (misfit - math.log(self._freedom)) / 2
+        coefficients, misfit = _eliminated(grams)
+        noise = np.log(misfit / self._freedom) / 2
         densities = self._log_prior([*length, noise + _LOG_RATIOS, noise])
         densities -= (logdets + coefficients) / 2 + self._freedom * (noise - self._noise)
-        return np.stack([densities, noise - self._noise, logdets])
+        return np.array([densities, noise - self._noise, logdets])
+
+
+def _eliminated(grams: Array) -> tuple[Array, Array]:
+    """From Gram matrices of y and the design: the design's log-determinant, and y's residual."""
+    logdets, least = np.zeros(len(grams)), 1e-15 * grams[:, 0, 0]
+    while grams.shape[1] > 1:
+        pivot, column = np.abs(grams[:, -1, -1]), grams[:, :-1, -1]
+        logdets += np.log(pivot)
+        grams = grams[:, :-1, :-1] - column[:, :, None] * (column / pivot[:, None])[:, None]
+    return logdets, np.maximum(grams[:, 0, 0], least)

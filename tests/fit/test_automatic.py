@@ -40,7 +40,7 @@ def test_tables_agree_with_the_search(repeats):
         gf.fit(graph, y, covariates=x, inference=way) for way in ("auto", "hierarchical")
     )
     assert_allclose((quick.mean - slow.mean) / slow.sd, 0, atol=0.1)
-    assert_allclose(quick.sd, slow.sd, rtol=0.1)
+    assert_allclose(quick.sd, slow.sd, rtol=0.06)
     assert quick.log_evidence == pytest.approx(slow.log_evidence, abs=0.2)
     assert quick.log_bayes_factor == pytest.approx(slow.log_bayes_factor, abs=0.2)
     for name in "amplitude", "noise_sd":

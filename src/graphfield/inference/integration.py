@@ -22,6 +22,9 @@ from graphfield.linalg.threads import spread
 _SECONDS = 0.3
 """The predicted time that integration may take beyond the least design, and again its variances."""
 
+_THOROUGH = 15
+"""How many times as long it may take where the user has asked for it."""
+
 _LIGHT = 0.2
 """A prior of less weight may leave part of its hyperparameters' spread to the others."""
 
@@ -84,10 +87,8 @@ def _integrate(candidate: Candidate, share: float, always: bool, rank: int) -> P
         design = Design(design.points, design.weights, mode.point.log_evidence, mode.root, 1.0)
     elif not always and isinstance(problem.likelihood, Categorical) and not surface.ample:
         method = "mode"  # the probabilities of classes do not use the variances
-    draws, allowance = (
-        _sampler(surface, design, method),
-        share * _SECONDS / surface.variance_seconds,
-    )
+    seconds = share * _SECONDS * (_THOROUGH if always else 1)
+    draws, allowance = _sampler(surface, design, method), seconds / surface.variance_seconds
     optional = method == "hierarchical" and not always
     light = optional and share < _LIGHT and allowance < 2 * d + 1
     if light:
@@ -98,7 +99,7 @@ def _integrate(candidate: Candidate, share: float, always: bool, rank: int) -> P
             visit(mode.point, 1.0)
             method = "mode" if _pinned(known[mode.point], cloud) else method
     if method == "hierarchical" and not light:
-        design = designs.explore(surface, mode, share * _SECONDS / surface.point_seconds, visit)
+        design = designs.explore(surface, mode, seconds / surface.point_seconds, visit)
         draws = _sampler(surface, design, method)
         design = designs.thinned(surface, design, allowance, visit)
     pairs = zip(design.weights, design.points, strict=True)

@@ -7,7 +7,7 @@ import pytest
 
 import graphfield as gf
 from experiments.__main__ import main
-from experiments.families import GRID
+from experiments.families import FAMILIES, GRID
 from experiments.rates import Study
 
 
@@ -55,3 +55,9 @@ def test_labels_on_a_grid_move_the_power_prior_away_from_a_constant():
     study = Study(GRID, beta=1, alpha=2, labels=True)
     squared_error, _ = study.trial(1024, draw=0)
     assert squared_error < 0.15**2  # a constant is off by 0.24
+
+
+def test_a_field_that_a_small_c_switches_off_is_found_on_a_small_world():
+    study = Study(FAMILIES[-1], beta=2, alpha=2)
+    errors = [study.trial(1024, draw)[0] ** 0.5 for draw in range(3)]
+    assert np.mean(errors) == pytest.approx(study.exact_error().rms[-1], rel=0.2)

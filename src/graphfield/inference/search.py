@@ -76,12 +76,18 @@ def _rival(surface: Surface, mode: Mode, trusted: bool) -> Array | None:
     names, u = list(surface.hyperpriors), mode.point.u
     if not surface.prior.hyperpriors(surface.context.setting):
         return None
-    if "amplitude" not in names and not trusted:
-        # The evidence rises in steps, as eigenvectors come into play.
-        leaps = _LEAPS if surface.seconds < _QUICK else _LEAPS[3:9:3]
-        places = u + np.outer([*-leaps, *leaps], np.eye(len(u))[0])
+    if "amplitude" not in names:
+        # The evidence rises in steps, as eigenvectors come into play. A smooth field that the
+        # data have switched off is the lowest step, and a pilot may not see past it.
+        off = u[0] < surface.start[0]
+        if trusted and not off:
+            return None
+        leaps = _LEAPS if surface.seconds < _QUICK else _LEAPS[3 : None if off else 8 : 2]
+        places = u + np.outer([*leaps, *-leaps[: 4 if off else None]], np.eye(len(u))[0])
         heights = np.array([surface(place) for place in places])
-        return places[heights.argmax()] if heights.max() > mode.point.log_density + 0.5 else None
+        if heights.max() > mode.point.log_density + 0.5:
+            return np.asarray(places[heights.argmax()])
+        return np.append(surface.start[0] + 2, u[1:] - 1) if off and len(u) > 1 else None
     spectrum, topology = surface.kernel.spectrum, surface.problem.topology
     rough = isinstance(spectrum, Resolvent) and spectrum.power <= 1
     if rough and names[0] == "lengthscale" and len(topology.sizes) > 1 and surface.seconds < _QUICK:

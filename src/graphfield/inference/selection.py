@@ -25,6 +25,9 @@ from graphfield.priors.base import Prior
 _SMALL = 6_000
 """With so few nodes no pilot is needed."""
 
+_HUGE = 2_000_000
+"""On an expander with so many entries, even trying a dearer family takes minutes."""
+
 _QUICK = 0.02
 """With evaluations of so few seconds, a pilot is used only where its verdict is plain."""
 
@@ -59,6 +62,7 @@ def select(context: Context, priors: Sequence[Prior], pilot_choice: EngineChoice
     ):
         # On an expander, the normalised Laplacian's short spectrum makes its priors the cheapest.
         families.sort(key=lambda family: family[0].parameters().get("laplacian") != "normalized")
+        families = families[:1] if problem.topology.adjacency.nnz > _HUGE else families
     base = surface_for(context, families[0][usual(families[0], setting)])
 
     def toll_per_row(prior: Prior) -> float:

@@ -73,26 +73,37 @@ def climb(
 
 def _rival(surface: Surface, mode: Mode, trusted: bool) -> Array | None:
     """A place from which a higher peak may be reached."""
-    names, u = list(surface.hyperpriors), mode.point.u
     if not surface.prior.hyperpriors(surface.context.setting):
         return None
-    if "amplitude" not in names:
-        # The evidence rises in steps, as eigenvectors come into play. A smooth field that the
-        # data have switched off is the lowest step, and a pilot may not see past it.
-        off = u[0] < surface.start[0]
-        if trusted and not off:
-            return None
-        leaps = _LEAPS if surface.seconds < _QUICK else _LEAPS[3 : None if off else 8 : 2]
-        places = u + np.outer([*leaps, *-leaps[: 4 if off else None]], np.eye(len(u))[0])
-        heights = np.array([surface(place) for place in places])
-        if heights.max() > mode.point.log_density + 0.5:
-            return np.asarray(places[heights.argmax()])
-        return np.append(surface.start[0] + 2, u[1:] - 1) if off and len(u) > 1 else None
+    if "amplitude" in surface.hyperpriors:
+        return _far_lengthscale(surface, mode.point.u)
+    return _higher_step(surface, mode.point, trusted)
+
+
+def _higher_step(surface: Surface, peak: Point, trusted: bool) -> Array | None:
+    """Without a free amplitude, the evidence rises in steps as eigenvectors come into play.
+
+    A smooth field that the data have switched off is the lowest, and a pilot may not see past it.
+    """
+    u = peak.u
+    off = u[0] < surface.start[0]
+    if trusted and not off:
+        return None
+    leaps = _LEAPS if surface.seconds < _QUICK else _LEAPS[3 : None if off else 8 : 2]
+    places = u + np.outer([*leaps, *-leaps[: 4 if off else None]], np.eye(len(u))[0])
+    heights = np.array([surface(place) for place in places])
+    if heights.max() > peak.log_density + 0.5:
+        return np.asarray(places[heights.argmax()])
+    return np.append(surface.start[0] + 2, u[1:] - 1) if off and len(u) > 1 else None
+
+
+def _far_lengthscale(surface: Surface, u: Array) -> Array | None:
+    """A rough field looks alike at all long lengthscales, which leaves these free to say how much
+    the components' levels differ."""
+    names = list(surface.hyperpriors)
     spectrum, topology = surface.kernel.spectrum, surface.problem.topology
     rough = isinstance(spectrum, Resolvent) and spectrum.power <= 1
     if rough and names[0] == "lengthscale" and len(topology.sizes) > 1 and surface.seconds < _QUICK:
-        # A rough field looks alike at all long lengthscales, which leaves these free to say how
-        # much the components' levels differ.
         far = surface.start[0] + math.log(topology.n) / 2
         if u[0] < far - 1:
             return np.append(far, u[1:] + [name == "amplitude" for name in names[1 : len(u)]])

@@ -104,9 +104,6 @@ def _on_pilot(
     context, problem = base.context, base.problem
     n, m = problem.topology.n, len(problem.observed)
 
-    def start(pilot: Context) -> Candidate:
-        return fit_afresh(pilot, base.prior)
-
     def run(first: Candidate) -> list[Candidate]:
         def toll(prior: Prior) -> float:
             doubt = 0.0 if prior in families[0] else _DOUBT
@@ -118,9 +115,9 @@ def _on_pilot(
     if coarse is None:
         if quick or m <= _FEW:
             return None
-        return run(start(context.on(pilots.clusters(problem, _FEW // 2))))
+        return run(fit_afresh(context.on(pilots.clusters(problem, _FEW // 2)), base.prior))
     merged = problem.moved(coarse.topology, coarse.cell)
-    first = start(context.on(merged, choice=choice, adapt=coarse.adapt))
+    first = fit_afresh(context.on(merged, choice=choice, adapt=coarse.adapt), base.prior)
     rows, sites = first.surface.linear(first.mode.point).at_rows(), first.mode.point.component.sites
     freedom = first.surface.moments(first.mode.point).freedom
     residuals = sites.w * (sites.target - rows.mean)[:, 0]
@@ -132,7 +129,7 @@ def _on_pilot(
         return screen(first, [cheap], lambda prior: 0.0, 2.0)
     size = int(max(2 * coarse.topology.n, _PATCH_FREEDOM * n / max(freedom, n / 100), _FEW * n / m))
     if not smooth and size < n / 3:
-        return run(start(context.on(pilots.patches(problem, size), choice=choice)))
+        return run(fit_afresh(context.on(pilots.patches(problem, size), choice=choice), base.prior))
     return None if quick else run(first)
 
 
